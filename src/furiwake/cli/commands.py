@@ -1,0 +1,16 @@
+"""The list of commands."""
+
+import typer
+
+app = typer.Typer(
+    help="Sort Japanese text with Naive Bayes and its descendants.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def options() -> None:
+    pass

@@ -1,0 +1,35 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Data = Annotated[
+    list[str], Argument(metavar="DATA...", help="Files, folders, globs, or - for standard input.")
+]
+ModelName = Annotated[
+    str, Option("--model", "-m", metavar="MODEL", help="A model file, or news for the bundled one.")
+]
+ModelOutput = Annotated[
+    Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")
+]
+TableOutput = Annotated[
+    Path | None, Option("--output", "-o", help="The file to write; its extension is its format.")
+]
+OutputFormat = Annotated[
+    str | None, Option("--format", help="Write table, jsonl, json, csv, tsv, parquet or xlsx.")
+]
+TextColumns = Annotated[
+    list[str] | None, Option("--text", metavar="COL", help="A text column; may be repeated.")
+]
+LabelColumn = Annotated[str | None, Option("--label", metavar="COL", help="The label column.")]
+Encoding = Annotated[str | None, Option("--encoding", help="The input's encoding, such as cp932.")]
+Sheet = Annotated[str | None, Option("--sheet", help="The sheet to read from a workbook.")]
+Rejects = Annotated[
+    Path | None, Option("--rejects", help="Set broken rows aside in this file and go on.")
+]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Threads = Annotated[
+    int | None, Option("--threads", min=1, help="Cores to use; all of them by default.")
+]

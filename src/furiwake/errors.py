@@ -1,0 +1,16 @@
+"""Errors that are the user's to fix, as opposed to faults in furiwake."""
+
+from importlib.util import find_spec
+
+
+class FuriwakeError(ValueError):
+    """Bad input or a refused request. The message says what to do next."""
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    """Refuse, with the install line, unless every module of an optional extra is present."""
+    if not all(find_spec(module) for module in modules):
+        raise FuriwakeError(
+            f"This needs the '{extra}' extra. In furiwake's source folder, run: "
+            f'pip install ".[{extra}]"'
+        )
