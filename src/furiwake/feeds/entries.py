@@ -1,6 +1,7 @@
 """From the bytes of RSS 1.0, RSS 2.0 or Atom to entries of plain text."""
 
 import gzip
+import html
 import io
 import re
 import zlib
@@ -15,11 +16,22 @@ from charset_normalizer.utils import any_specified_encoding
 
 from furiwake.errors import FuriwakeError
 from furiwake.feeds.addresses import is_url, web_link
-from furiwake.feeds.limits import MAX_BYTES, check_size
+from furiwake.feeds.limits import MAX_BYTES, MAX_ITEMS, check_size
 from furiwake.feeds.markup import one_line, strip_markup, xml_characters
 
 _ROOT = re.compile(r"<((?:\w+:)?(?:rss|RDF|feed))[\s>]")
-_JST = re.compile(r"JST(?=\s*</pubDate>)")
+_ITEM = re.compile(r"<(?:\w+:)?(?:item|entry)[\s/>]", re.IGNORECASE)
+# What feedparser gets wrong, outside CDATA: it garbles a bare &, takes JST for UTC, and spends
+# quadratic time on people and categories, which are of no use here.
+_PITFALLS = re.compile(
+    r"""<!\[CDATA\[.*?(?:\]\]>|\Z)
+    | (?P<ampersand> &(?:\#?\w+;)? )
+    | (?P<zone> JST(?=\s*</pubDate>) )
+    | (?P<unused> </? ) (?:\w+[:_])?
+      (?:author|creator|managingEditor|webMaster|publisher|owner|category|keywords|subject|tags)
+      (?=[\s/>])""",
+    re.VERBOSE | re.DOTALL | re.ASCII | re.IGNORECASE,
+)
 # What publishers mean by these names includes Windows' ①, and its 髙 in Shift_JIS.
 _SUPERSETS = {"shift_jis": "cp932", "euc_jp": "euc_jis_2004"}
 
@@ -49,9 +61,10 @@ def parse_entries(
 ) -> Feed:
     """Parse a feed, gzipped or not. Its `url`, if it has one, completes relative links."""
     document = _root_element(_decoded(_inflated(data), encoding))
-    # feedparser takes a zone that it does not know for UTC.
-    document = _JST.sub("+0900", xml_characters(document))
+    if len(_ITEM.findall(document)) > MAX_ITEMS:
+        raise FuriwakeError(f"it is over the limit of {MAX_ITEMS:,} items. Use a shorter feed.")
     try:
+        document = _PITFALLS.sub(_sidestep, xml_characters(document))
         # A stream, because feedparser opens any string that looks like a path or a URL.
         parsed = feedparser.parse(
             io.BytesIO(document.encode()), sanitize_html=False, resolve_relative_uris=False
@@ -62,7 +75,7 @@ def parse_entries(
     if parsed.bozo and not feed.entries:
         raise FuriwakeError("its XML is malformed and has no readable item. Get a sound copy.")
     if parsed.bozo:
-        notify(f"its XML is malformed; {len(feed.entries):,} items were read leniently.")
+        notify("its XML is malformed, so some items may be missing or incomplete.")
     return feed
 
 
@@ -103,6 +116,17 @@ def _root_element(text: str) -> str:
     if end < 0:
         raise FuriwakeError("it is cut off before its end. Get a whole copy.")
     return f"{text[root.start() : end]}</{root[1]}>"
+
+
+def _sidestep(pitfall: re.Match[str]) -> str:
+    match pitfall.lastgroup:
+        case "ampersand":
+            return html.escape(html.unescape(pitfall[0]))
+        case "zone":
+            return "+0900"
+        case "unused":
+            return pitfall["unused"] + "unused"
+    return pitfall[0]
 
 
 def _entry(item: Any, url: str) -> Entry:

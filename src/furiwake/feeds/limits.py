@@ -3,6 +3,7 @@
 from furiwake.errors import FuriwakeError
 
 MAX_BYTES = 10_000_000
+MAX_ITEMS = 50_000
 MAX_REDIRECTS = 5
 TIMEOUT = 20.0
 KEEP = 200
