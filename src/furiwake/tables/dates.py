@@ -67,7 +67,7 @@ def _moment(text: str) -> datetime:
 
 def _at(day: datetime, rest: str) -> datetime:
     """Add the time of day, which may follow a weekday in brackets."""
-    if not (rest := re.sub(r"^ ?\(\w+\)", "", rest).strip(" T,").upper()):
+    if not (rest := re.sub(r"^ ?\(\w+\)", "", rest).lstrip(" T,").upper()):
         return day
     if not (clock := _CLOCK.fullmatch(rest)):
         raise ValueError(rest)

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from furiwake.tables.cells import column_text, quoted, utf8
 from furiwake.tables.decoding import MAX_ROW_CHARACTERS
 from furiwake.tables.formats import Destination
 from furiwake.tables.grid import HEADER_ROWS, Header, find_header
-from furiwake.tables.headers import TEXTS, could_be_header, header_key
+from furiwake.tables.headers import LABELS, TEXTS, could_be_header, header_key
 from furiwake.tables.source import Source, split_lines
 from furiwake.tables.table import BATCH_ROWS, Table, merged_names
 
@@ -69,9 +70,25 @@ def recognises(source: Source) -> bool:
     if layout is None:
         return False
     keys = set(map(header_key, layout.header))
-    if layout.header_line == 1 and keys & {*TEXTS, *source.known}:
-        return layout.familiar >= 2 or all(map(could_be_header, layout.header))
-    return layout.familiar >= 2 and all(map(could_be_header, layout.header))
+    has_text = not keys.isdisjoint({*TEXTS, *source.known})
+    if layout.header_line == 1 and has_text and layout.familiar >= 2:
+        return True
+    if not all(map(could_be_header, layout.header)):
+        return False
+    if layout.header_line == 1:
+        return has_text or (len(keys) > 1 and not keys.isdisjoint({*LABELS, "id"}))
+    return has_text and layout.familiar >= 2
+
+
+def _check_header(lines: list[str], layout: _Layout, source: Source) -> None:
+    """A header with an open quote would swallow the rows under it."""
+    if any("\n" in cell or "\r" in cell for cell in layout.header):
+        try:
+            list(csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True, strict=True))
+        except csv.Error:
+            raise FuriwakeError(
+                f"{source.name}: a quote in the header line is not closed. Repair it."
+            ) from None
 
 
 def read(source: Source) -> Iterator[Table]:
@@ -82,8 +99,7 @@ def read(source: Source) -> Iterator[Table]:
         skipped += len(lines)
         if not (lines := next(blocks, [])):
             return
-    if "".join(lines[: layout.header_line]).count('"') % 2 and "\n" in "".join(layout.header):
-        raise FuriwakeError(f"{source.name}, line 1: a quote in the header is never closed.")
+    _check_header(lines[: layout.header_line], layout, source)
     parser = _Parser(source, layout, skipped + layout.header_line)
     yield parser.header.table([], "")
     # The empty block marks the end, where an open quote can no longer be closed.
@@ -171,9 +187,13 @@ class CsvWriter:
         self.destination = destination
         self.line_end = "\r\n" if destination.path else "\n"
         self.names: list[str] = []
-        # Later rows may bring new columns, so the header is written last where it can be.
-        self.body = destination.file if destination.live else destination.scratch_file()
+        self.file = destination.file
         self.batches: list[tuple[list[str], int]] = []
+        """The columns and the size in bytes of each batch written."""
+        # Later rows may bring new columns. A file can then be rewritten; a stream is held back.
+        self.direct = destination.live or destination.draft is not None
+        self.body = self.file if self.direct else destination.scratch_file()
+        self.body_start = 0
 
     def _fields(self, cells: list[Any]) -> list[str]:
         delimiter = self.delimiter
@@ -192,35 +212,43 @@ class CsvWriter:
         rows = map(self.delimiter.join, zip(*map(self._fields, columns), strict=True))
         return self.line_end.encode().join([*(utf8(row or '""') for row in rows), b""])
 
+    def _write_header(self, names: list[str]) -> None:
+        # Without this mark Japanese Excel reads a file as cp932.
+        mark = utf8("\ufeff") if self.destination.path else b""
+        self.body_start = self.file.write(mark + self._encoded([[name] for name in names]))
+
     def write(self, table: Table) -> None:
-        names = merged_names(self.names, table)
-        if self.destination.live and names != self.names:
-            if self.names:
-                new = next(name for name in names if name not in self.names)
-                raise FuriwakeError(
-                    f"The column {quoted(new)} first appears after the header was written. "
-                    "Write to a file with -o, use --format jsonl, or choose columns with --keep."
-                )
-            self.body.write(self._encoded([[name] for name in names]))
+        if not (names := merged_names(self.names, table)):
+            return
+        if self.direct and not self.names:
+            self._write_header(names)
+        elif self.destination.live and names != self.names:
+            new = next(name for name in names if name not in self.names)
+            raise FuriwakeError(
+                f"The column {quoted(new)} first appears after the header was written. "
+                "Write to a file with -o, use --format jsonl, or choose columns with --keep."
+            )
         self.names = names
         size = self.body.write(self._encoded([table.cells(name) for name in names]))
-        if self.destination.live:
-            self.body.flush()
-        else:
+        self.body.flush()
+        if not self.destination.live:
             self.batches.append((names, size))
 
     def finish(self) -> None:
-        if self.destination.live or not self.names:
+        if not self.batches or (self.direct and self.batches[0][0] == self.names):
             return
-        file = self.destination.file
-        if self.destination.path:
-            # Without this mark Japanese Excel reads the file as cp932.
-            file.write(utf8("\ufeff"))
-        file.write(self._encoded([[name] for name in self.names]))
+        if self.destination.draft:
+            self.body = self.destination.scratch_file()
+            with self.destination.draft.open("rb") as written:
+                written.seek(self.body_start)
+                shutil.copyfileobj(written, self.body)
+            self.file.seek(0)
+            self.file.truncate()
+        self._write_header(self.names)
         self.body.seek(0)
         for names, size in self.batches:
             batch = self.body.read(size)
-            file.write(batch if names == self.names else self._widened(batch, names))
+            self.file.write(batch if names == self.names else self._widened(batch, names))
 
     def _widened(self, batch: bytes, names: list[str]) -> bytes:
         rows = csv.reader(io.StringIO(batch.decode(), newline=""), delimiter=self.delimiter)

@@ -61,6 +61,8 @@ def read_documents(
 def _text(cell: Any) -> str:
     if isinstance(cell, bytes):
         return cell.decode("utf-8")
+    if isinstance(cell, dict):
+        raise ValueError("not text")
     if isinstance(cell, list):
         return "\n".join(map(_text, cell))
     return cell_text(cell)
@@ -69,9 +71,9 @@ def _text(cell: Any) -> str:
 def _texts(table: Table, name: str) -> list[str]:
     try:
         return [cell if type(cell) is str else _text(cell) for cell in table.columns[name]]
-    except UnicodeDecodeError:
+    except ValueError:
         raise FuriwakeError(
-            f"{table.source}: the column {quoted(name)} holds bytes that are not UTF-8 text. "
+            f"{table.source}: the column {quoted(name)} holds objects or bytes instead of text. "
             "Name another with --text."
         ) from None
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from furiwake.errors import FuriwakeError
 from furiwake.tables.decoding import MAX_ROW_CHARACTERS
+from furiwake.tables.formats import format_named_by
 from furiwake.tables.source import Source
 from furiwake.tables.table import BATCH_CHARACTERS, BATCH_ROWS, Table
 
@@ -51,6 +52,10 @@ def document_files(root: Path) -> Iterator[tuple[Path, str | None]]:
 
 
 def _content(path: Path, folder: Source) -> str:
+    if format_named_by(path):
+        raise FuriwakeError(
+            f"{path} is a table, not one document. Name such files themselves, or use a glob."
+        )
     with Source(str(path), folder.options, (), folder.rejects) as file:
         content = ""
         for text in file.texts():

@@ -27,6 +27,12 @@ class Destination:
     notify: Notify
     cleanup: ExitStack
 
+    @property
+    def draft(self) -> Path | None:
+        """The file being written, if it is one that can be read back and rewritten."""
+        name = getattr(self.file, "name", None)
+        return Path(name) if self.path and name and Path(name).is_file() else None
+
     def scratch_folder(self) -> Path:
         """Room beside the output, since the system's temporary folder may be held in memory."""
         beside = self.path and (self.path.is_file() or not self.path.exists())
@@ -65,9 +71,9 @@ class Format:
 # Text of unknown format is offered to these in order; plain lines take anything.
 FORMATS = (
     Format("table", "display", writer="TerminalWriter", readable=False),
+    Format("feed", "feed", (".xml", ".rss", ".rdf", ".atom")),
     Format("jsonl", "json_rows", (".jsonl", ".ndjson"), writer="LinesWriter"),
     Format("json", "json_rows", (".json",), writer="ArrayWriter"),
-    Format("feed", "feed", (".xml", ".rss", ".rdf", ".atom")),
     Format("csv", "delimited", (".csv",), writer="CsvWriter"),
     Format("tsv", "delimited", (".tsv", ".tab"), writer="TsvWriter"),
     Format("parquet", "parquet", (".parquet", ".pq"), b"PAR1\x15", writer="ParquetWriter"),

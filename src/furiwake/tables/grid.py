@@ -5,11 +5,12 @@ from itertools import zip_longest
 from typing import Any
 
 from furiwake.tables.cells import cell_text, quoted
-from furiwake.tables.headers import count_familiar
+from furiwake.tables.headers import BODIES, LABELS, count_familiar, header_key
 from furiwake.tables.source import Source
 from furiwake.tables.table import Table
 
 HEADER_ROWS = 30
+LONGEST_HEADER = 200
 
 
 def is_blank(cell: Any) -> bool:
@@ -18,14 +19,19 @@ def is_blank(cell: Any) -> bool:
 
 def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> tuple[int, int]:
     """Which of the first rows is the header, and how many familiar names it has."""
+    rows = [[cell[:LONGEST_HEADER] for cell in row] for row in rows]
     scores = [count_familiar(row, known) for row in rows]
     filled = [sum(not is_blank(cell) for cell in row) for row in rows]
     usual = sorted(filled)[len(filled) // 2]
     # A title is narrower than the table under it.
     first_full = next(index for index, count in enumerate(filled) if count >= min(usual, 2))
+    for index, row in enumerate(rows[: first_full + 1]):
+        if filled[index] >= usual and {*BODIES, *LABELS, *known} & set(map(header_key, row)):
+            return index, scores[index]
     best = max(range(len(rows)), key=lambda index: (scores[index], filled[index] >= usual))
     # One familiar word further down is more likely a value than a header.
-    if scores[best] >= 2 or (scores[best] and max(filled[:best], default=0) < max(filled[best], 2)):
+    under_title = max(filled[:best], default=0) < filled[best] or (usual == 1 and best <= 2)
+    if scores[best] >= 2 or (scores[best] and under_title):
         return best, scores[best]
     return first_full, scores[first_full]
 

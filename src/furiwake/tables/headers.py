@@ -57,7 +57,7 @@ def could_be_header(cell: str) -> bool:
 
 def count_familiar(cells: Sequence[str], known: Collection[str]) -> int:
     """How many of a row's cells are familiar headers. `known` holds further header keys."""
-    keys = {header_key(cell): cell for cell in cells if len(cell) <= 200}
+    keys = {header_key(cell): cell for cell in cells}
     return sum(
         key in known
         or any(key in group for group in (TEXTS, LABELS, OTHER_LABELS))

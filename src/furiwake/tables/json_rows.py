@@ -33,7 +33,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Table]:
     # An array, or objects spread over several lines, cannot be read a line at a time.
-    spread = re.match(r"\s*(\[|\{\s*\n|\{[^\n]*[\[{,]\s*\n\s+\S)", source.opening)
+    spread = re.match(r"\s*(\[|\{\s*\n|\{[^\n]*[\[{,]\s*\n[ \t]+\S)", source.opening)
     for rows in _spread_rows(source) if spread else _line_rows(source):
         yield from _tables(rows, source)
 
@@ -68,7 +68,7 @@ def _line_rows(source: Source) -> Iterator[Iterator[Row]]:
                 row, problem = None, _problem(error)
             if row is None:
                 source.reject(number, problem, line)
-            elif number == 1 and len(lines) == 1:
+            elif number == 1 and all(map(str.isspace, lines[1:])):
                 yield from _unwrapped(row, source)
             else:
                 yield row
@@ -80,26 +80,30 @@ def _line_rows(source: Source) -> Iterator[Iterator[Row]]:
 
 
 def _unwrapped(row: Row, source: Source) -> list[Row]:
-    """The rows inside a wrapper such as {"articles": [...]}, or else the row itself."""
-    lists = [
-        value
-        for value in row.values()
-        if isinstance(value, list) and value and all(isinstance(item, dict) for item in value)
-    ]
-    has_text = any(
-        isinstance(value, str) and (header_key(key) in BODIES or header_key(key) in source.known)
-        for key, value in row.items()
-    )
-    is_whole_file = source.location.lower().removesuffix(".gz").endswith(".json")
-    return lists[0] if is_whole_file and len(lists) == 1 and not has_text else [row]
+    """The rows of a .json file that is one object, or else that object as a row."""
+    if not source.location.lower().removesuffix(".gz").endswith(".json"):
+        return [row]
+    values = list(row.values())
+    lists = [v for v in values if isinstance(v, list) and all(isinstance(item, dict) for item in v)]
+    texts = {header_key(key) for key, value in row.items() if isinstance(value, str)}
+    filled = [rows for rows in lists if rows or len(row) == 1]
+    if len(filled) == 1 and not texts & {*BODIES, *source.known}:
+        return filled[0]  # {"articles": [{...}, {...}]}
+    # Column by column, as pandas writes by default.
+    if values and all(isinstance(v, dict) and v.keys() == values[0].keys() for v in values):
+        if all(key.isdigit() for key in values[0]):
+            return [{name: cells[key] for name, cells in row.items()} for key in values[0]]
+    elif values and all(isinstance(v, list) and len(v) == len(values[0]) for v in values):
+        return [dict(zip(row, cells, strict=True)) for cells in zip(*values, strict=True)]
+    return [row]
 
 
 def _spread_rows(source: Source) -> Iterator[Iterator[Row]]:
     """Decode a value at a time, so that an array need not fit in memory."""
-    buffer, line, in_array = "", 1, False
+    buffer, line, in_array, arrays = "", 1, False, 0
 
     def parse(ended: bool) -> Iterator[Row]:
-        nonlocal buffer, line, in_array
+        nonlocal buffer, line, in_array, arrays
         position = counted = 0
         while True:
             position = _BETWEEN_ROWS.match(buffer, position).end()  # type: ignore[union-attr]
@@ -108,6 +112,7 @@ def _spread_rows(source: Source) -> Iterator[Iterator[Row]]:
                 break
             if buffer[position] == ("]" if in_array else "["):
                 position, in_array = position + 1, not in_array
+                arrays += in_array
                 continue
             try:
                 value, end = _DECODER.raw_decode(buffer, position)
@@ -122,6 +127,11 @@ def _spread_rows(source: Source) -> Iterator[Iterator[Row]]:
                 raise FuriwakeError(
                     f"{source.name}, line {line}: {_problem(error)}. Repair the file."
                 ) from None
+            if arrays > 1 and not isinstance(value, dict):
+                raise FuriwakeError(
+                    f"{source.name}, line {line}: rows that are arrays have no column names. "
+                    'Write each as an object, such as {"text": ..., "label": ...}.'
+                )
             if (row := _as_row(value)) is None:
                 source.reject(line, _NOT_A_ROW, buffer[position:end])
             else:

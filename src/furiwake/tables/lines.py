@@ -19,7 +19,7 @@ def read(source: Source) -> Iterator[Table]:
     for arrived in source.lines():
         for start in range(0, len(arrived), BATCH_ROWS):
             lines = [line.rstrip("\r\n") for line in arrived[start : start + BATCH_ROWS]]
-            labelled = labelled or any(line.lstrip().startswith(_PREFIX) for line in lines)
+            labelled = labelled or any(_LABEL.search(line) for line in lines if _PREFIX in line)
             yield _labelled_table(lines) if labelled else Table({"text": lines})
 
 

@@ -16,16 +16,19 @@ _GATHER_SECONDS = 0.25
 class Pipe(io.RawIOBase):
     """Reads ahead in a thread, since Windows cannot ask a pipe whether more is waiting."""
 
-    def __init__(self, read: Callable[[int], bytes]) -> None:
+    def __init__(self, read: Callable[[int], bytes | None]) -> None:
         self._pieces: queue.Queue[bytes | Exception] = queue.Queue(maxsize=128)
         self._rest = b""
         self._ended = False
         threading.Thread(target=self._read_ahead, args=(read,), daemon=True).start()
 
-    def _read_ahead(self, read: Callable[[int], bytes]) -> None:
+    def _read_ahead(self, read: Callable[[int], bytes | None]) -> None:
         try:
-            while not self.closed and (piece := read(_PIECE_BYTES)):
-                self._pieces.put(piece)
+            while not self.closed and (piece := read(_PIECE_BYTES)) != b"":
+                if piece is None:  # Nothing yet, from a pipe that its maker left non-blocking.
+                    time.sleep(_PAUSE_SECONDS)
+                else:
+                    self._pieces.put(piece)
             self._pieces.put(b"")
         except Exception as error:
             self._pieces.put(error)

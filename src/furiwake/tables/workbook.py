@@ -34,12 +34,13 @@ Rows = Iterator[list[Any]]
 def read(source: Source) -> Iterator[Table]:
     import openpyxl
 
+    # It warns about styles and extensions that it would lose if it saved the workbook.
+    warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
     try:
         file = source.enter_context(source.as_file().open("rb"))
         _check_size(file, source)
-        with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-            header, rows = _chosen_sheet(book.worksheets, source)
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        header, rows = _chosen_sheet(book.worksheets, source)
         yield from _batches(Header(header, source), rows)
     except FuriwakeError:
         raise
