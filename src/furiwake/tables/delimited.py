@@ -118,8 +118,15 @@ class _Parser:
         self.header = Header(layout.header, source)
         self.lines_done = lines_done
         self.unfinished: list[str] = []
+        self.unfinished_length = 0
 
     def rows(self, block: list[str]) -> Iterator[list[str]]:
+        # Only a quote can close the open cell, so without one there is nothing to parse again.
+        if self.unfinished and block and not any('"' in line for line in block):
+            self.unfinished_length += sum(map(len, block))
+            if self.unfinished_length <= MAX_ROW_CHARACTERS:
+                self.unfinished += block
+                return
         lines = self.unfinished + block
         layout, width = self.layout, len(self.layout.header)
         start = 0
@@ -147,6 +154,7 @@ class _Parser:
                 start += 1
         self.lines_done += start
         self.unfinished = lines[start:]
+        self.unfinished_length = sum(map(len, self.unfinished))
 
     def _unusual(self, row: list[str], index: int, text: str) -> Iterator[list[str]]:
         """Pass over empty rows and repeated headers, and check the number of cells."""
