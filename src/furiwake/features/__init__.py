@@ -1,0 +1,1 @@
+"""From text to features: folding, analyzers, the vocabulary and the count matrix."""

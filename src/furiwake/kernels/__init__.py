@@ -1,0 +1,1 @@
+"""What every compiled kernel relies on: compiling, vector lanes and threads."""

@@ -1,0 +1,133 @@
+"""`nbsvm`: Naive Bayes log-count ratios scale the features, and a margin is fitted on them."""
+
+from itertools import islice
+
+import numpy as np
+from scipy import sparse
+
+from furiwake.features.matrix import count_features
+from furiwake.features.vocabulary import Vocabulary
+from furiwake.kernels.lanes import Array, aligned_zeros, width_for
+from furiwake.methods.counts import Counts
+from furiwake.methods.margin import Rows, descend, into_values
+from furiwake.scoring import NORMALISED_LOG, Scorer
+from furiwake.settings import Settings
+from furiwake.training.corpus import Corpus, Progress, Spool
+from furiwake.training.digests import stirred
+from furiwake.training.examples import Examples
+from furiwake.training.holdout import Holdout
+
+FEATURES = 80_000
+MAX_WEIGHTS = 1 << 27
+TEMPERATURE = (0.2, 0.0)
+COST = 1.5
+_PASSES = 6
+
+
+def most_useful(counts: Counts, most: int) -> Array:
+    """The ids of the features to keep, commonest first so that they share the cache."""
+    frequency = counts.totals()
+    kept = counts.best(frequency, min(most, MAX_WEIGHTS // width_for(len(counts.labels))))
+    return kept[np.lexsort((counts.vocabulary.keys[kept], -frequency[kept]))]
+
+
+def freedom_of(counts: Counts, ids: Array, settings: Settings) -> Array:
+    """How far each of these features' weights may move for each label, and then the bias."""
+    table = counts.table
+    alpha = settings.alpha_for(counts.vocabulary)
+    mass = np.bincount(table.indices, table.data, table.shape[1])
+    size_ratio = ((mass.sum() - mass + alpha.sum()) / (mass + alpha.sum())).astype(np.float32)
+    inside = table[ids].astype(np.float32).toarray()
+    frequency, alpha = inside.sum(axis=1, keepdims=True), alpha[ids, None].astype(np.float32)
+    ratio = np.log((inside + alpha) / (frequency - inside + alpha) * size_ratio)
+    rarity = 1 + np.log((1 + float(counts.documents.sum())) / (1 + frequency))
+    freedom = (ratio**2 + 0.5) * rarity
+    # On average a document then has unit length, which is what COST is relative to.
+    freedom /= (freedom * frequency).sum() / max(frequency.sum() * len(mass), 1)
+    return np.vstack([freedom, np.full((1, len(mass)), 0.1, np.float32)])
+
+
+def scorer_of(vocabulary: Vocabulary, weights: Array, bias: Array) -> Scorer:
+    padded = aligned_zeros((1, len(vocabulary), width_for(len(bias))))
+    padded[0, :, : len(bias)] = weights
+    return Scorer(vocabulary, NORMALISED_LOG, padded, bias.astype(np.float64))
+
+
+def prior_shift(counts: Counts, settings: Settings) -> Array:
+    """What the user's priors add to the bias, at the usual temperature of a margin."""
+    priors = settings.priors_for(counts.labels)
+    if priors is None:
+        return np.zeros(len(counts.labels))
+    shift: Array = np.log(priors * counts.documents.sum() / np.maximum(counts.documents, 1))
+    return TEMPERATURE[0] * shift
+
+
+def _sweep(
+    examples: Examples,
+    problem: tuple[Vocabulary, list[str], Array, int, Holdout, int | None],
+    weights: Array,
+    passes: range,
+    threads: int | None,
+    stored_duals: sparse.csr_array | None,
+    keywords: Examples | None,
+) -> tuple[Array, sparse.csr_array]:
+    """Improve the weights on one shard; give them and the shard's duals."""
+    vocabulary, labels, freedom, rule, holdout, fold = problem
+    examples = Examples.joined([examples, keywords]) if keywords else examples
+    trained = np.flatnonzero(holdout.fold_of(examples) != fold)
+    _, matrix = count_features(examples.text, rule, vocabulary, threads)
+    costs = np.full(len(examples), COST)
+    rows = Rows(matrix.starts, matrix.ids, into_values(matrix), examples.label_ids(labels), costs)
+    # Ordering by digest shuffles, and makes the result independent of the order of the input.
+    digests = examples.labelled_digests()[trained]
+    orders = [trained[np.argsort(stirred(digests, 2 + number))] for number in passes]
+    duals = None if stored_duals is None else stored_duals.toarray()
+    weights, duals = descend(rows, orders, weights, freedom, duals, threads=threads)
+    return weights, sparse.csr_array(duals if passes.stop < _PASSES else duals[:0])
+
+
+def fit(
+    corpus: Corpus,
+    counts: Counts,
+    settings: Settings,
+    keywords: Examples | None,
+    held_out: tuple[Holdout, int | None],
+    threads: int | None,
+    progress: Progress,
+) -> tuple[Counts, Scorer]:
+    """Fit on the corpus less one fold, `counts` being theirs; give the counts of the kept features.
+
+    Shards take turns at improving the weights. When several work at once, each moves as if all the
+    others would move the same way, and their results are averaged (the CoCoA+ scheme).
+    """
+    counts = counts.take(most_useful(counts, FEATURES))
+    width = min(corpus.width, corpus.shards)
+    freedom = freedom_of(counts, np.arange(len(counts.vocabulary)), settings) * np.float32(width)
+    problem = counts.vocabulary, counts.labels, freedom, settings.analyzer.rule, *held_out
+    weights = np.zeros_like(freedom)
+    stride = _PASSES if corpus.shards == 1 else 1
+    places: dict[int, int] = {}
+    with Spool() as spool:
+        for first in range(0, _PASSES, stride):
+            remaining = iter(range(corpus.shards))
+            while shards := list(islice(remaining, width)):
+                calls = [
+                    (
+                        shard,
+                        spool.get(places[shard]) if first else None,
+                        None if shard else keywords,
+                    )
+                    for shard in shards
+                ]
+                shared = problem, weights, range(first, first + stride), threads
+                change = np.zeros_like(weights)
+                results = corpus.run(_sweep, shared, calls)
+                for shard, (moved, duals) in zip(shards, results, strict=True):
+                    change += moved - weights
+                    if first + stride < _PASSES:
+                        places[shard] = spool.put(duals)
+                weights = weights + change / np.float32(width)
+                done = first * corpus.shards + (shards[-1] + 1) * stride
+                progress("Fitting", done, _PASSES * corpus.shards)
+    bias = np.where(counts.documents > 0, weights[-1] + prior_shift(counts, settings), -np.inf)
+    return counts, scorer_of(counts.vocabulary, weights[:-1], bias)

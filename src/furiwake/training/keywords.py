@@ -1,0 +1,40 @@
+"""Keywords as a Dirichlet prior: each label starts as if it had seen a list of its keywords."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from furiwake.features.matrix import count_features
+from furiwake.labels import Labels
+from furiwake.methods.counts import OCCURRENCES, Counts
+from furiwake.settings import Settings
+from furiwake.training.examples import Batch, Examples, prepare
+
+# How many times each list is counted.
+WEIGHT = 5
+
+
+@dataclass(frozen=True)
+class KeywordPrior:
+    """`examples` has a row for each keyword; `labels` and `counts` are of the repeated lists."""
+
+    examples: Examples
+    labels: Labels
+    counts: Counts
+
+
+def keyword_prior(settings: Settings) -> KeywordPrior | None:
+    if not settings.keywords:
+        return None
+    pairs = [(word, label) for label, words in settings.keywords.items() for word in words]
+    words, spellings = map(list, zip(*pairs, strict=True))
+    examples, _ = prepare(Batch(words, spellings, guessed=True), settings.analyzer, 1)
+    labels = Labels(dict.fromkeys(settings.keywords, WEIGHT))
+    vocabulary, matrix = count_features(examples.text, settings.analyzer.rule)
+    names = labels.identities
+    once = Counts.of(vocabulary, matrix, names, examples.label_ids(names), [OCCURRENCES])
+    tables = {power: once.table.copy() for power in settings.powers}
+    for power, table in tables.items():
+        table.data = WEIGHT * table.data**power
+    documents = np.array([labels.documents[name] for name in names])
+    return KeywordPrior(examples, labels, replace(once, documents=documents, tables=tables))
