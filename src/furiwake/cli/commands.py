@@ -2,6 +2,8 @@
 
 import typer
 
+from furiwake.cli.route import route
+
 app = typer.Typer(
     help="Sort Japanese text with Naive Bayes and its descendants.",
     no_args_is_help=True,
@@ -14,3 +16,6 @@ app = typer.Typer(
 @app.callback()
 def options() -> None:
     pass
+
+
+app.command()(route)

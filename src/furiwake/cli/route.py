@@ -15,7 +15,7 @@ SOME_FEEDS_FAILED = 3
 
 def route(
     sources: Annotated[
-        list[str], Argument(metavar="FEED...", help="RSS or Atom files or URLs, or -.")
+        list[str], Argument(metavar="FEED", help="RSS or Atom files or URLs, or -.")
     ],
     output: Annotated[
         Path, Option("--output", "-o", metavar="FOLDER", help="The folder to write or update.")

@@ -11,13 +11,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 import feedparser
-from charset_normalizer import from_bytes
 from charset_normalizer.utils import any_specified_encoding
 
 from furiwake.errors import FuriwakeError
 from furiwake.feeds.addresses import is_url, web_link
 from furiwake.feeds.limits import MAX_BYTES, MAX_ITEMS, check_size
 from furiwake.feeds.markup import one_line, strip_markup, xml_characters
+from furiwake.tables.decoding import decode
 
 _ROOT = re.compile(r"<((?:\w+:)?(?:rss|RDF|feed))[\s>]")
 _ITEM = re.compile(r"<(?:\w+:)?(?:item|entry)[\s/>]", re.IGNORECASE)
@@ -32,8 +32,9 @@ _PITFALLS = re.compile(
       (?=[\s/>])""",
     re.VERBOSE | re.DOTALL | re.ASCII | re.IGNORECASE,
 )
-# What publishers mean by these names includes Windows' ①, and its 髙 in Shift_JIS.
-_SUPERSETS = {"shift_jis": "cp932", "euc_jp": "euc_jis_2004"}
+# A file saved again keeps its old declaration, so the commonest ones are left to the bytes.
+# What publishers call EUC-JP includes Windows' ①.
+_READ_AS = {"euc_jp": "euc_jis_2004", **dict.fromkeys(["utf_8", "utf_16", "shift_jis", "cp932"])}
 
 
 @dataclass(frozen=True)
@@ -91,18 +92,8 @@ def _inflated(data: bytes) -> bytes:
 
 
 def _decoded(data: bytes, encoding: str | None) -> str:
-    declared = any_specified_encoding(data, search_zone=120) or "euc_jp"
-    candidates = ["utf_8", "cp932", "utf_16", _SUPERSETS.get(declared, declared)]
-    try:
-        if encoding:
-            return data.decode(encoding)
-        if (match := from_bytes(data, cp_isolation=candidates, threshold=1.0).best()) is not None:
-            return str(match)
-    except (UnicodeError, LookupError):
-        pass
-    raise FuriwakeError(
-        f"its bytes are not {encoding or 'in a known encoding'}. Name theirs with --encoding."
-    )
+    declared = any_specified_encoding(data, search_zone=120) or "utf_8"
+    return "".join(decode([data], "it", encoding or _READ_AS.get(declared, declared)))
 
 
 def _root_element(text: str) -> str:

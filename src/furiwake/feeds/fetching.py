@@ -73,9 +73,9 @@ def _read(source: str | Path) -> bytes:
 
 
 async def _download(url: str, conditions: dict[str, str]) -> Download | None:
-    sent = {name: value.encode("latin-1") for name, value in conditions.items()}
+    sent = {name.encode(): value.encode("latin-1") for name, value in conditions.items()}
     async with httpx.AsyncClient(headers=_HEADERS, timeout=None, verify=_certificates()) as client:
-        request = client.build_request("GET", url, headers=httpx.Headers(list(sent.items())))
+        request = client.build_request("GET", url, headers=sent)
         # Redirects are followed here because httpx would read their bodies without a limit.
         for _ in range(MAX_REDIRECTS + 1):
             if not web_link(str(request.url)):
