@@ -131,6 +131,7 @@ def test_a_feed_may_be_empty():
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 REFUSED = {
     "not RSS or Atom": b"<html><body>Moved</body></html>",
+    "empty": b"",
     "cut off": rss(item("one"), item("two"))[:-30],
     "entities": f'<!DOCTYPE rss [<!ENTITY e0 "ha">{LAUGHS}]><rss>&e9;</rss>'.encode(),
     "limit of 10 MB": gzip.compress(b" " * (MAX_BYTES + 1), 1),

@@ -98,6 +98,8 @@ def _decoded(data: bytes, encoding: str | None) -> str:
 
 def _root_element(text: str) -> str:
     """Cut off the prolog, so that no DTD or entity definition ever reaches a parser."""
+    if not text.strip():
+        raise FuriwakeError("it is empty. Get a whole copy.")
     root = _ROOT.search(text)
     if root is None:
         raise FuriwakeError("it is not RSS or Atom. Give the feed itself, not a web page.")
