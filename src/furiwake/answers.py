@@ -13,7 +13,7 @@ NEEDS_BATCH_PATH = -3
 
 
 class Prediction:
-    """One text's answer. Where there is none, `reason` says why and `probabilities` are the priors."""
+    """One text's answer. Without one, `reason` says why and `probabilities` are the priors."""
 
     __slots__ = ("_labels", "_row", "label", "probability", "reason")
 

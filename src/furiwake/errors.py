@@ -1,6 +1,10 @@
-"""Errors that are the user's to fix, as opposed to faults in furiwake."""
+"""Errors that are the user's to fix, as opposed to faults in furiwake, and warnings."""
 
+import logging
 from importlib.util import find_spec
+
+# Unless the program sets up logging, Python prints these warnings plainly on standard error.
+log = logging.getLogger("furiwake")
 
 
 class FuriwakeError(ValueError):

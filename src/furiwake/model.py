@@ -231,7 +231,7 @@ def batches(
     groups: Iterable[Any] | None = None,
 ) -> Iterator[Batch]:
     """Cut columns into batches, reading generators only as far as is needed."""
-    given = {"texts": texts, "labels": labels, "dates": dates, "groups": groups}
+    given: dict[str, Any] = {"texts": texts, "labels": labels, "dates": dates, "groups": groups}
     columns = {
         name: in_batches(column, name, _BATCH_ROWS)
         for name, column in given.items()
@@ -266,7 +266,7 @@ def train(
 
 
 def merge(models: Iterable[Model]) -> Model:
-    """The model that training on all of these models' documents would give. For the count methods."""
+    """The model that training on all these models' documents would give. For count methods."""
     given = list(models)
     return Model(updating.merge([model.state for model in given]), given[0].text_columns)
 

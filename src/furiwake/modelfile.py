@@ -87,7 +87,7 @@ def read(path: str) -> tuple[State, list[str], dict[str, Any]]:
     if not Path(path).is_file():
         raise FuriwakeError(f"There is no model file {path}. Make one with: furiwake train")
     try:
-        with safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call]
+        with safe_open(path, "numpy") as file:
             header = json.loads(file.metadata()[_KEY])
             if header["format"] > FORMAT_VERSION:
                 raise FuriwakeError(

@@ -1,8 +1,17 @@
 """The list of commands."""
 
+from typing import Annotated
+
 import typer
 
+from furiwake import __version__
+from furiwake.cli import sites
+from furiwake.cli.evaluate import evaluate
+from furiwake.cli.info import info
+from furiwake.cli.predict import predict
 from furiwake.cli.route import route
+from furiwake.cli.train import train
+from furiwake.cli.update import forget, learn, merge
 
 app = typer.Typer(
     help="Sort Japanese text with Naive Bayes and its descendants.",
@@ -13,9 +22,21 @@ app = typer.Typer(
 )
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"furiwake {__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def options() -> None:
+def options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
     pass
 
 
-app.command()(route)
+for command in (train, predict, evaluate, info, learn, forget, merge, route):
+    app.command()(command)
+app.add_typer(sites.app, name="sites")

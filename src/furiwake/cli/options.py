@@ -33,3 +33,6 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Threads = Annotated[
     int | None, Option("--threads", min=1, help="Cores to use; all of them by default.")
 ]
+MinProbability = Annotated[
+    float, Option("--min-probability", metavar="P", min=0, max=1, help="Give no answer below P.")
+]

@@ -25,7 +25,7 @@ class Evaluation:
     """A running tally, so any number of answers takes the same memory.
 
     `confusion` has a row for each true label, and a last column for no answer. `bins` has a row for
-    each tenth of probability: the answers in it, their summed probability, and those that are right.
+    each tenth of probability: the answers in it, their summed probability, and the right ones.
     """
 
     labels: list[Label]
@@ -131,9 +131,7 @@ class Evaluation:
             },
         }
         if confusion:
-            result["confusion"] = (
-                self.confusion if result["unanswered"] else self.confusion[:, :-1]
-            ).tolist()
+            result["confusion"] = self.confusion.tolist()
         return result
 
     def summary(self) -> str:
@@ -172,7 +170,8 @@ def describe_scores(scores: dict[str, Any]) -> str:
     unanswered = f", {scores['unanswered']:,} with no answer" if scores["unanswered"] else ""
     return (
         f"Accuracy {scores['accuracy']:.2%} on {scores['documents']:,} documents{unanswered}; "
-        f"macro F1 {scores['macro_f1']:.2%}; calibration error {scores['calibration_error']:.3f}\n\n"
+        f"macro F1 {scores['macro_f1']:.2%}; "
+        f"calibration error {scores['calibration_error']:.3f}\n\n"
         + aligned([["label", "precision", "recall", "F1", "documents"], *rows])
     )
 

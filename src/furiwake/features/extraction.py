@@ -113,7 +113,8 @@ def extract(text: Array, rule: int, keys: Array, spans: Array | None) -> int:
 
 def most_features(characters: _Length) -> _Length:
     """Room for all that `extract` may write for a text of this length."""
-    return 5 * characters + 4
+    room: _Length = 5 * characters + 4
+    return room
 
 
 @kernel

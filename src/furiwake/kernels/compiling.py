@@ -6,6 +6,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
+from furiwake.errors import log
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so reference counting (`_nrt`) would only slow their calls.
@@ -25,16 +27,19 @@ def step(function: _Function) -> _Function:
     return cast(_Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
-def on_first_compile(announce: Callable[[], None]) -> None:
-    """Call `announce` if a kernel has to be compiled rather than loaded from the cache."""
-    pending = [announce]
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Explains the pause, once, when a kernel of ours is compiled rather than loaded."""
 
-    class Listener(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: object) -> None:
-            while pending:
-                pending.pop()()
+    announced = False
 
-        def on_end(self, _: object) -> None:
-            pass
+    def on_start(self, compiling: Any) -> None:
+        module = getattr(compiling.data["dispatcher"], "__module__", "")
+        if not self.announced and module.startswith("furiwake."):
+            self.announced = True
+            log.warning("Compiling for this machine. It takes a few seconds, on first use only.")
 
-    event.register("numba:compile", Listener())
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

@@ -1,4 +1,4 @@
-"""Integer counts by feature and label. They add and subtract exactly, and weights derive from them."""
+"""Integer counts by feature and label. They add and subtract exactly; weights derive from them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -88,7 +88,7 @@ class Counts:
 
     def totals(self) -> Array:
         """Each feature's count over all labels."""
-        running = offsets_of(self.table.data)[self.table.indptr]
+        running: Array = offsets_of(self.table.data)[self.table.indptr]
         return np.diff(running)
 
     def take(self, ids: Array) -> Self:

@@ -58,7 +58,7 @@ def _descend(
     margins: Array,
     sums: Array,
 ) -> None:
-    """One pass. `state[feature]` is its weights, then its freedoms; the last feature is the bias."""
+    """One pass. `state[feature]` is its weights, then its freedoms; the last one is the bias."""
     starts, all_ids, all_values, labels, costs = rows
     bias, zero = (len(state) - 1) * 2 * LANES, spread(state, 0)
     for row in order:

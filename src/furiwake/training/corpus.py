@@ -105,7 +105,7 @@ def gather(
     with ExitStack() as files:
         arrivals = files.enter_context(ExitStack())
         spool = arrivals.enter_context(Spool())
-        census, waiting, places = Census(), [], []
+        census, waiting, places = Census(), list[Examples](), list[int]()
         for batch in batches:
             examples, counted = prepare(batch, analyzer, threads)
             census = census.plus(counted)
@@ -114,14 +114,12 @@ def gather(
                 places.append(spool.put(Examples.joined(waiting)))
                 waiting = []
             progress("Reading documents", census.documents, None)
-        rest = Examples.joined(waiting or [prepare(Batch([], []), analyzer, 1)[0]])
-        del waiting
+        waiting = [Examples.joined(waiting or [prepare(Batch([], []), analyzer, 1)[0]])]
         shards = shards_needed(census)
         if shards == 1:
-            yield LocalCorpus(census, 1, lambda _: rest)
+            yield LocalCorpus(census, 1, waiting.__getitem__)
             return
-        places.append(spool.put(rest))
-        del rest
+        places.append(spool.put(waiting.pop()))
         shuffled = files.enter_context(Spool())
         pieces = np.zeros((len(places), shards), np.int64)
         for number, place in enumerate(places):

@@ -1,13 +1,12 @@
 """Train: count, fit, score the held-out documents, and calibrate."""
 
-import logging
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from furiwake.calibration import UNCALIBRATED, Window, fit_curve, probabilities
-from furiwake.errors import FuriwakeError
+from furiwake.errors import FuriwakeError, log
 from furiwake.evaluation.metrics import Evaluation
 from furiwake.features.matrix import count_features
 from furiwake.kernels.lanes import Array
@@ -27,8 +26,6 @@ from furiwake.training.keywords import keyword_prior
 # nbsvm cannot forget, so it keeps digests only to notice documents that it is shown again.
 NBSVM_DIGESTS = 20_000
 _MOST_JUDGED_SCORES = 10_000_000
-
-log = logging.getLogger("furiwake")
 
 
 @dataclass(frozen=True)
@@ -181,11 +178,12 @@ def fit(
 
     if settings.method == NBSVM:
         jobs: list[tuple[int | None, Counts]] = [(None, total), *folds.items()]
+        keywords = prior.examples if prior else None
         each = max(1, thread_count(threads) // len(jobs))
 
         def fit_one(job: tuple[int | None, Counts]) -> tuple[Counts, Scorer]:
             fold, counts = job
-            shown, keywords = progress if fold is None else silent, prior and prior.examples
+            shown = progress if fold is None else silent
             return nbsvm.fit(corpus, counts, settings, keywords, (holdout, fold), each, shown)
 
         (kept, fitted), *others = in_parallel(fit_one, jobs, threads)

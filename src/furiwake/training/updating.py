@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from furiwake.calibration import Window
-from furiwake.errors import FuriwakeError
+from furiwake.errors import FuriwakeError, log
 from furiwake.kernels.lanes import Array
 from furiwake.labels import Labels
 from furiwake.methods import COUNT_METHODS, NBSVM, online
@@ -20,7 +20,6 @@ from furiwake.training.fitting import (
     calibrated,
     checked,
     count,
-    log,
     score_held_out,
     without_each_fold,
 )

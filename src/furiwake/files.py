@@ -1,0 +1,96 @@
+"""Train on, sort and evaluate files of any size, a batch at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from furiwake.errors import FuriwakeError
+from furiwake.evaluation.metrics import Evaluation
+from furiwake.model import Model
+from furiwake.settings import Settings
+from furiwake.tables import Columns, Documents, ReadOptions, Table, read_documents, with_columns
+from furiwake.training import fitting
+from furiwake.training.corpus import Progress, gather, silent
+from furiwake.training.examples import Batch
+
+
+@dataclass
+class DataFiles:
+    """Files, folders, globs or `-`, and how to read them. Reading fills in `text_columns`."""
+
+    sources: Sequence[str]
+    columns: Columns = field(default_factory=Columns)
+    options: ReadOptions = field(default_factory=ReadOptions)
+    text_columns: list[str] = field(default_factory=list)
+
+    def for_model(self, model: Model) -> "DataFiles":
+        """These files, read with the text columns that a model was trained on."""
+        return replace(self, columns=replace(self.columns, remembered=model.text_columns))
+
+    def documents(self, labelled: bool) -> Iterator[Documents]:
+        for documents in read_documents(self.sources, self.columns, self.options, labelled):
+            self.text_columns = self.text_columns or documents.text_columns
+            yield documents
+
+    def batches(self) -> Iterator[Batch]:
+        for documents in self.documents(labelled=True):
+            yield Batch(
+                documents.texts, documents.labels, documents.dates if self.columns.date else None
+            )
+
+
+def train_on_files(
+    data: DataFiles, settings: Settings, threads: int | None = None, progress: Progress = silent
+) -> Model:
+    with gather(data.batches(), settings.analyzer, threads, progress) as corpus:
+        state = fitting.fit(corpus, settings, threads, progress, assess=True)
+    return Model(state, data.text_columns)
+
+
+def sort_files(
+    model: Model,
+    data: DataFiles,
+    keep: Sequence[str] = (),
+    top: int = 1,
+    min_probability: float = 0.0,
+    threads: int | None = None,
+) -> Iterator[Table]:
+    """The input's rows, in order, with the model's answers added."""
+    for documents in data.for_model(model).documents(labelled=False):
+        answers = model.answer(documents.texts, top, min_probability, threads)
+        yield with_columns(documents.table, answers, keep, data.options.notify)
+
+
+def tally_files(
+    model: Model,
+    data: DataFiles,
+    min_probability: float = 0.0,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> tuple[Evaluation, int]:
+    """Judge a model on labelled files; also give how many rows were read."""
+    evaluation, rows = Evaluation.over(model.labels), 0
+    for documents in data.for_model(model).documents(labelled=True):
+        answers = model.answer(documents.texts, 1, min_probability, threads)
+        evaluation.add(documents.labels, answers["predicted"], answers["probability"])
+        rows += len(documents.texts)
+        progress("Evaluating", rows, None)
+    return evaluation, rows
+
+
+def evaluate_on_files(
+    model: Model,
+    data: DataFiles,
+    min_probability: float = 0.0,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> Evaluation:
+    return checked_tally(*tally_files(model, data, min_probability, threads, progress), data)
+
+
+def checked_tally(evaluation: Evaluation, rows: int, data: DataFiles) -> Evaluation:
+    """Refuse an evaluation of nothing, and count the rows that had no label."""
+    if not evaluation.documents:
+        raise FuriwakeError("There are no labelled rows to evaluate on.")
+    if rows > evaluation.documents:
+        data.options.notify(f"Left out {rows - evaluation.documents:,} row(s) with no label.")
+    return evaluation
