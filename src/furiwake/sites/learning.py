@@ -1,0 +1,106 @@
+"""Train a model on labelled results."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+import furiwake
+from furiwake.errors import FuriwakeError
+from furiwake.methods.nbsvm import scorer_of
+from furiwake.sites.directories import Directories
+from furiwake.sites.model import RECIPES, VERSION, SiteModel, evidence
+from furiwake.sites.names import Name
+from furiwake.sites.results import Search
+from furiwake.sites.rows import as_table, searches_in
+
+_FITS = 10
+_FEWEST_NAMES = 5
+
+
+def train(rows: Any, recipe: str = "default") -> SiteModel:
+    """Learn from rows with `comp_name`, `url` and `label`, and any of the optional columns."""
+    return fit(searches_in(as_table(rows), labelled=True), recipe)
+
+
+def fit(
+    searches: Sequence[Search], recipe: str = "default", url_lists: Sequence[Search] = ()
+) -> SiteModel:
+    """`url_lists` set a name's URL among unrelated ones: they teach matching, not directories."""
+    if recipe not in RECIPES:
+        raise FuriwakeError(f"There is no recipe {recipe!r}. Choose {' or '.join(RECIPES)}.")
+    if {result.label for search in searches for result in search.results} != {0, 1}:
+        raise FuriwakeError("Training needs both own pages (label 1) and other pages (label 0).")
+    directories = Directories(searches if recipe == "default" else ())
+    lessons: list[tuple[Search, dict[str, int]]] = [(search, {}) for search in url_lists] + [
+        lesson
+        for search in searches
+        for lesson in (_views(search, directories) if recipe == "default" else [(search, {})])
+    ]
+    rows: list[Sequence[str]] = []
+    labels, names = [], []
+    for search, known in lessons:
+        rows += evidence(recipe, [search], known)
+        labels += [result.label for result in search.results]
+        names += [Name.parse(search.name).identity] * len(search.results)
+    if recipe == "words":
+        classifier = furiwake.train(
+            map(" ".join, rows),
+            labels,
+            analyzer="whitespace",
+            method="multinomial",
+            calibrate=False,
+        )
+    else:
+        classifier = _averaged(_common_tokens(rows, names), labels, names)
+    notes = {"version": VERSION, "recipe": recipe, "directories": directories.counts()}
+    classifier.notes["sites"] = notes
+    return SiteModel(classifier)
+
+
+def _common_tokens(rows: list[Sequence[str]], names: list[str]) -> list[list[str]]:
+    """Drop the tokens that few names have: nbsvm would trust them to explain any odd row."""
+    tokens = [" ".join(row).split() for row in rows]
+    pairs = {(token, name) for row, name in zip(tokens, names, strict=True) for token in row}
+    support = Counter(token for token, _ in pairs)
+    enough = min(_FEWEST_NAMES, len(set(names)) // _FEWEST_NAMES)
+    return [[token for token in row if support[token] >= enough] for row in tokens]
+
+
+def _averaged(rows: list[list[str]], labels: list[int | None], names: list[str]) -> furiwake.Model:
+    """The mean of several fits.
+
+    nbsvm makes a few passes, which on rows as alike as these leaves it leaning towards the last
+    ones that it saw. It orders rows by their text, so rotating the tokens gives another order.
+    """
+    models = [
+        furiwake.train(
+            [" ".join(row[turn:] + row[:turn]) for row in rows],
+            labels,
+            analyzer="whitespace",
+            groups=names,
+            calibrate=turn == 0,
+        )
+        for turn in range(_FITS)
+    ]
+    state, scorers = models[0].state, [model.state.scorer for model in models]
+    weights = np.mean([scorer.weights[0, :, :2] for scorer in scorers], axis=0)
+    bias = np.mean([scorer.bias for scorer in scorers], axis=0)
+    return furiwake.Model(replace(state, fitted=scorer_of(state.scorer.vocabulary, weights, bias)))
+
+
+def _views(search: Search, directories: Directories) -> Iterator[tuple[Search, dict[str, int]]]:
+    """The search as it is, then with something withheld, so that nothing is indispensable."""
+    known = directories.unseen_by(search)
+    results = search.results
+    unranked = [result._replace(rank=None) for result in results]
+    terse = [result._replace(description="") for result in unranked]
+    yield search, known
+    yield search._replace(results=unranked), {}
+    yield search._replace(results=terse), known
+    yield search._replace(results=[result._replace(title="") for result in terse[::2]]), known
+    yield search._replace(results=[result for result in terse if not result.label]), known
+    for result in [*terse[::3], *unranked[1::3]]:
+        yield search._replace(results=[result]), known

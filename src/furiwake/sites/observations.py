@@ -1,0 +1,145 @@
+"""What can be seen in the results for one name, page by page and site by site."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from furiwake.sites.addresses import AGREEMENTS, Address
+from furiwake.sites.matching import Likeness, Match, Matcher
+from furiwake.sites.names import Name
+from furiwake.sites.results import Search
+from furiwake.sites.urls import Url, parse_url
+from furiwake.sites.wording import (
+    ABSENT,
+    LEADS,
+    SIGNS,
+    Title,
+    cues_in,
+    is_brand_of,
+    read_description,
+    read_title,
+)
+
+_ID = re.compile(r"\d(?:\d\d\d|[a-z]++\d++[a-z])|/\d++(?![^/.?])|id=")
+_DOCUMENTS = (".pdf", ".xls", ".xlsx", ".doc", ".docx", ".ppt", ".pptx")
+_FIRST_WORD = re.compile("/([a-z]{3,20})")
+_ELSEWHERE = AGREEMENTS.index("elsewhere")
+
+
+class Site:
+    """What all the results on one site say together."""
+
+    home = -1
+    """The stance of its home page's title, if that is among the results."""
+    stance = 0
+    named = False
+    """Whether a description holds the name."""
+    section = 0
+    """The words of the name that mark its own folder or subdomain, if it has one."""
+    agreement = 0
+
+    def __init__(self, stem: str, match: Match, listed: int) -> None:
+        self.stem = stem
+        self.match = match
+        self.listed = listed
+        self.pages: set[str] = set()
+        self.signed: set[str] = set()
+
+    def claim(self) -> int:
+        """A rough order among the sites of one list."""
+        if self.agreement == _ELSEWHERE:
+            return 0
+        likeness = self.match.likeness
+        alike = likeness // 3 + (likeness == Likeness.WHOLE_NAME)
+        is_signed = bool(self.signed and not self.listed)
+        return alike + 2 * (self.home >= LEADS) + is_signed + 3 * self.is_local()
+
+    def is_local(self) -> bool:
+        """Whether it is in the given town and looks like a site of that name."""
+        return self.agreement > _ELSEWHERE and (
+            self.home >= LEADS or self.match.likeness >= Likeness.FIRST_WORD_AND_MORE
+        )
+
+
+class Page(NamedTuple):
+    site: Site
+    url: Url
+    shape: str
+    first_folder: str
+    in_path: int
+    """The words of the name that the subdomain or the path spells and the domain does not."""
+    title: Title
+    branded: bool
+    description: str
+    description_cues: frozenset[str]
+    rank: int | None
+
+
+def _shape(url: Url) -> str:
+    rest = url.page + url.query
+    if not rest:
+        return "home-page"
+    if url.page.endswith(_DOCUMENTS):
+        return "document"
+    if "%" in rest or not rest.isascii():
+        return "encoded-words"
+    if _ID.search(rest):
+        return "id-like"
+    return "shallow" if url.page.count("/") < 3 else "deep"
+
+
+def observe(
+    search: Search,
+    name: Name,
+    matcher: Matcher,
+    texts: Iterator[tuple[str, str]],
+    directories: Mapping[str, int],
+) -> tuple[list[Site], list[Page]]:
+    """`texts` gives each result's title and description, made comparable."""
+    address = Address.parse(search.address) if search.address else None
+    sites: dict[str, Site] = {}
+    pages = []
+    for result, (heading, text) in zip(search.results, texts, strict=False):
+        url = parse_url(result.url)
+        host = url.host
+        site = sites.get(host.site)
+        if site is None:
+            match = matcher.match(host.stem)
+            site = sites[host.site] = Site(host.stem, match, directories.get(host.site, 0))
+        title, description = read_title(heading, name), read_description(text, name)
+        if title.stance == ABSENT and matcher.is_spelt_in(heading):
+            title = title._replace(place="name-in-latin", stance=LEADS, brand="")
+        stance, place = title.stance, host.subdomain + url.page
+        spelt = matcher.words_in(place) & ~site.match.words if place else 0
+
+        site.pages.add(place + url.query)
+        if stance > site.stance:
+            site.stance = stance
+        if stance == SIGNS:
+            site.signed.add(place)
+        if description == "has-name":
+            site.named = True
+        if spelt and stance >= LEADS:
+            site.section = max(site.section, spelt, key=lambda bits: (bits.bit_count(), bits))
+        if not (place or url.query):
+            site.home = max(site.home, stance)
+        if address:
+            agreement = address.agreement(f"{heading}\n{text}", host.site, name.core)
+            site.agreement = max(site.agreement, AGREEMENTS.index(agreement))
+
+        folder = _FIRST_WORD.match(url.page)
+        may_be_branded = title.brand and site.match.likeness < Likeness.SOUNDS_ALIKE
+        page = Page(
+            site,
+            url,
+            _shape(url),
+            folder[1] if folder else "",
+            spelt,
+            title,
+            is_brand_of(title.brand, host.stem) if may_be_branded else False,
+            description,
+            cues_in(text.replace(name.core, "|")),
+            result.rank,
+        )
+        pages.append(page)
+    return list(sites.values()), pages

@@ -1,0 +1,1 @@
+"""Asking a search service about a name, and keeping what it answers."""
