@@ -34,6 +34,11 @@ class Batch:
     groups: Sequence[Any] | None = None
     guessed: bool = False
 
+    def check(self) -> None:
+        for column in (self.labels, self.dates, self.groups):
+            if column is not None and len(column) != len(self.texts):
+                raise FuriwakeError("Give one label for each text (and one date or group, if any).")
+
 
 @dataclass(frozen=True)
 class Census:
@@ -116,9 +121,7 @@ def _spellings(labels: list[Any]) -> list[Label | None]:
 
 def prepare(batch: Batch, analyzer: Analyzer, threads: int | None) -> tuple[Examples, Census]:
     """Fold and digest a batch, leaving out the rows with no text or no label."""
-    for column in (batch.labels, batch.dates, batch.groups):
-        if column is not None and len(column) != len(batch.texts):
-            raise FuriwakeError("Give one label for each text (and one date or group, if any).")
+    batch.check()
     (texts, lengths), spellings = measured(batch.texts), _spellings(batch.labels)
     usable = [
         row
