@@ -1,6 +1,6 @@
 """Train on, sort and evaluate files of any size, a batch at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from furiwake.errors import FuriwakeError
@@ -8,6 +8,7 @@ from furiwake.evaluation.metrics import Evaluation
 from furiwake.model import Model
 from furiwake.settings import Settings
 from furiwake.tables import Columns, Documents, ReadOptions, Table, read_documents, with_columns
+from furiwake.tables.table import Notify
 from furiwake.training import fitting
 from furiwake.training.corpus import Progress, gather, silent
 from furiwake.training.examples import Batch
@@ -26,8 +27,11 @@ class DataFiles:
         """These files, read with the text columns that a model was trained on."""
         return replace(self, columns=replace(self.columns, remembered=model.text_columns))
 
+    def read(self, labelled: bool) -> Iterator[Documents]:
+        return read_documents(self.sources, self.columns, self.options, labelled)
+
     def documents(self, labelled: bool) -> Iterator[Documents]:
-        for documents in read_documents(self.sources, self.columns, self.options, labelled):
+        for documents in self.read(labelled):
             self.text_columns = self.text_columns or documents.text_columns
             yield documents
 
@@ -53,7 +57,7 @@ def sort_files(
     top: int = 1,
     min_probability: float = 0.0,
     threads: int | None = None,
-) -> Iterator[Table]:
+) -> Generator[Table, None, None]:
     """The input's rows, in order, with the model's answers added."""
     for documents in data.for_model(model).documents(labelled=False):
         answers = model.answer(documents.texts, top, min_probability, threads)
@@ -84,13 +88,14 @@ def evaluate_on_files(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Evaluation:
-    return checked_tally(*tally_files(model, data, min_probability, threads, progress), data)
+    tally = tally_files(model, data, min_probability, threads, progress)
+    return checked_tally(*tally, data.options.notify)
 
 
-def checked_tally(evaluation: Evaluation, rows: int, data: DataFiles) -> Evaluation:
+def checked_tally(evaluation: Evaluation, rows: int, notify: Notify) -> Evaluation:
     """Refuse an evaluation of nothing, and count the rows that had no label."""
     if not evaluation.documents:
         raise FuriwakeError("There are no labelled rows to evaluate on.")
     if rows > evaluation.documents:
-        data.options.notify(f"Left out {rows - evaluation.documents:,} row(s) with no label.")
+        notify(f"Left out {rows - evaluation.documents:,} row(s) with no label.")
     return evaluation

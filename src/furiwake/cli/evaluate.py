@@ -2,7 +2,16 @@
 
 from furiwake.cli.display import print_json, showing_progress
 from furiwake.cli.groups import Reading, grouped
-from furiwake.cli.options import Data, Json, LabelColumn, MinProbability, ModelName, Threads
+from furiwake.cli.options import (
+    Cluster,
+    Data,
+    Json,
+    LabelColumn,
+    MinProbability,
+    ModelName,
+    Threads,
+    on_cluster,
+)
 
 
 @grouped
@@ -14,6 +23,7 @@ def evaluate(
     min_probability: MinProbability = 0.0,
     as_json: Json = False,
     threads: Threads = None,
+    cluster: Cluster = None,
     reading: Reading,
 ) -> None:
     """Measure a model on labelled documents."""
@@ -22,7 +32,9 @@ def evaluate(
 
     files = reading.files(data, label=label)
     with showing_progress() as progress:
-        evaluation = evaluate_on_files(load(model), files, min_probability, threads, progress)
+        evaluation = on_cluster(cluster, evaluate_on_files)(
+            load(model), files, min_probability, threads, progress
+        )
     if as_json:
         print_json(evaluation.to_dict())
     else:

@@ -1,9 +1,13 @@
 """Arguments and options that several commands share."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeVar, cast
 
 from typer import Argument, Option
+
+_Job = TypeVar("_Job", bound=Callable[..., Any])
 
 Data = Annotated[
     list[str], Argument(metavar="DATA...", help="Files, folders, globs, or - for standard input.")
@@ -36,3 +40,16 @@ Threads = Annotated[
 MinProbability = Annotated[
     float, Option("--min-probability", metavar="P", min=0, max=1, help="Give no answer below P.")
 ]
+Cluster = Annotated[
+    str | None,
+    Option("--cluster", metavar="ADDRESS", help="Work on this Dask scheduler's workers, or local."),
+]
+
+
+def on_cluster(address: str | None, job: _Job) -> _Job:
+    """A function of `furiwake.files`, or with --cluster its twin in `furiwake.cluster`."""
+    if address is None:
+        return job
+    from furiwake import cluster
+
+    return cast(_Job, partial(getattr(cluster, job.__name__), address))

@@ -1,6 +1,7 @@
 """`furiwake predict`."""
 
 import sys
+from contextlib import closing
 from typing import Annotated
 
 from typer import Option
@@ -8,12 +9,14 @@ from typer import Option
 from furiwake.cli.display import showing_progress
 from furiwake.cli.groups import Reading, grouped
 from furiwake.cli.options import (
+    Cluster,
     Data,
     MinProbability,
     ModelName,
     OutputFormat,
     TableOutput,
     Threads,
+    on_cluster,
 )
 from furiwake.terminal import notify
 
@@ -31,6 +34,7 @@ def predict(
     top: Annotated[int, Option(metavar="K", min=1, help="Give the K likeliest labels.")] = 1,
     min_probability: MinProbability = 0.0,
     threads: Threads = None,
+    cluster: Cluster = None,
     reading: Reading,
 ) -> None:
     """Sort documents: every input row, with its label and probability added."""
@@ -41,8 +45,11 @@ def predict(
     files = reading.files(data, [output])
     for written in filter(None, (output, reading.rejects)):
         check_output(written, [model_path(model)])
-    tables = sort_files(load(model), files, keep or (), top, min_probability, threads)
+    tables = on_cluster(cluster, sort_files)(
+        load(model), files, keep or (), top, min_probability, threads
+    )
     with (
+        closing(tables),
         open_writer(output, output_format, data, notify) as writer,
         showing_progress(bool(output) or not sys.stdout.isatty()) as progress,
     ):

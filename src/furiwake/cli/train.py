@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from furiwake.cli.display import print_json, showing_progress
 from furiwake.cli.groups import Reading, Recipe, grouped
-from furiwake.cli.options import Json, LabelColumn, ModelOutput, Threads
+from furiwake.cli.options import Cluster, Json, LabelColumn, ModelOutput, Threads, on_cluster
 from furiwake.errors import FuriwakeError
 from furiwake.terminal import notify
 
@@ -25,6 +25,7 @@ def train(
     ] = None,
     as_json: Json = False,
     threads: Threads = None,
+    cluster: Cluster = None,
     recipe: Recipe,
     reading: Reading,
 ) -> None:
@@ -39,7 +40,7 @@ def train(
     files = reading.files(data or [], [output], label, date)
     check_output(output, recipe.inputs())
     with showing_progress() as progress:
-        model = train_on_files(files, recipe.settings(), threads, progress)
+        model = on_cluster(cluster, train_on_files)(files, recipe.settings(), threads, progress)
     with locked(output):
         model.save(output)
     if as_json:
