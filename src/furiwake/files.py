@@ -9,9 +9,9 @@ from furiwake.model import Model
 from furiwake.settings import Settings
 from furiwake.tables import Columns, Documents, ReadOptions, Table, read_documents, with_columns
 from furiwake.tables.table import Notify
-from furiwake.training import fitting
-from furiwake.training.corpus import Progress, gather, silent
+from furiwake.training.corpus import Progress, silent
 from furiwake.training.examples import Batch
+from furiwake.training.unlabelled import fit_batches
 
 
 @dataclass
@@ -45,8 +45,8 @@ class DataFiles:
 def train_on_files(
     data: DataFiles, settings: Settings, threads: int | None = None, progress: Progress = silent
 ) -> Model:
-    with gather(data.batches(), settings.analyzer, threads, progress) as corpus:
-        state = fitting.fit(corpus, settings, threads, progress, assess=True)
+    data = replace(data, columns=replace(data.columns, label_optional=bool(settings.keywords)))
+    state = fit_batches(data.batches(), settings, threads, progress, assess=True)
     return Model(state, data.text_columns)
 
 

@@ -24,9 +24,10 @@ from furiwake.labels import Label
 from furiwake.scoring import Scores
 from furiwake.settings import Alpha, Keywords, Priors, Settings
 from furiwake.state import State
-from furiwake.training import fitting, updating
+from furiwake.training import updating
 from furiwake.training.corpus import gather
 from furiwake.training.examples import Batch
+from furiwake.training.unlabelled import fit_batches
 
 if TYPE_CHECKING:
     from furiwake.explanation import Explanation
@@ -242,8 +243,8 @@ def batches(
 
 
 def train(
-    texts: Texts,
-    labels: Iterable[Any],
+    texts: Texts = (),
+    labels: Iterable[Any] | None = None,
     *,
     method: str = "nbsvm",
     analyzer: str | Analyzer = "chars",
@@ -259,10 +260,17 @@ def train(
 
     Some documents are held out to calibrate it and fill `model.summary`: the newest if there are
     `dates`, whole `groups` if there are those, else random ones. The model learns from all of them.
+    With `keywords`, labels may be None, some or all: such texts are learned under guessed labels.
     """
     settings = Settings.checked(method, analyzer, alpha, priors, keywords, calibrate)
-    with gather(batches(texts, labels, dates, groups), settings.analyzer, threads) as corpus:
-        return Model(fitting.fit(corpus, settings, threads))
+    if labels is None and settings.keywords:
+        parts = in_batches(texts, "texts", _BATCH_ROWS)
+        rows: Iterable[Batch] = (Batch(part, [None] * len(part)) for part in parts)
+    elif labels is None:
+        raise FuriwakeError("Give a label for each text, or keywords for each label.")
+    else:
+        rows = batches(texts, labels, dates, groups)
+    return Model(fit_batches(rows, settings, threads))
 
 
 def merge(models: Iterable[Model]) -> Model:

@@ -26,6 +26,8 @@ class Columns:
     extra: Sequence[str] = ()
     remembered: Sequence[str] = ()
     """The text columns that a model was trained on."""
+    label_optional: bool = False
+    """Whether a file with no label column is read as unlabelled rows."""
 
     def names(self) -> list[str]:
         asked = [*self.text, self.label, self.date, *self.extra, *self.remembered]
@@ -57,12 +59,19 @@ def spellings(table: Table, name: str) -> list[str]:
     return sorted(same, key=lambda other: other != name)
 
 
+def possible_labels(table: Table, columns: Columns) -> list[str]:
+    """The label column that was asked for, or those whose headers suggest one."""
+    if columns.label:
+        return spellings(table, columns.label)
+    taken = {find_column(table, [name]) for name in columns.text}
+    free = [name for name in table.columns if name not in taken]
+    return _with_header_in(headers.LABELS, free) or _with_header_in(headers.OTHER_LABELS, free)
+
+
 def label_column(table: Table, columns: Columns) -> str:
     if columns.label:
         return require_column(table, columns.label, "--label")
-    taken = {find_column(table, [name]) for name in columns.text}
-    free = [name for name in table.columns if name not in taken]
-    found = _with_header_in(headers.LABELS, free) or _with_header_in(headers.OTHER_LABELS, free)
+    found = possible_labels(table, columns)
     if len(set(map(header_key, found))) != 1:
         raise _column_error(
             table, "has no column that is clearly the label", "Name it with --label."

@@ -11,7 +11,14 @@ from typing import Any
 
 from furiwake.errors import FuriwakeError
 from furiwake.tables.cells import cell_text, quoted
-from furiwake.tables.columns import Columns, label_column, require_column, spellings, text_columns
+from furiwake.tables.columns import (
+    Columns,
+    label_column,
+    possible_labels,
+    require_column,
+    spellings,
+    text_columns,
+)
 from furiwake.tables.dates import seconds
 from furiwake.tables.reading import DEFAULT_OPTIONS, read_tables
 from furiwake.tables.table import ReadOptions, Table
@@ -44,18 +51,25 @@ def read_documents(
 ) -> Iterator[Documents]:
     notify_once = cache(options.notify)
     names: list[str] = []
+    found_label = None
     settled: tuple[str, list[str]] | None = None
     for table in read_tables(sources, options, columns.names()):
-        label = label_column(table, columns) if labelled else None
+        unlabelled = labelled and columns.label_optional and not possible_labels(table, columns)
+        if unlabelled:
+            notify_once(f"{table.source} has no label column, so its rows count as unlabelled.")
+        label = label_column(table, columns) if labelled and not unlabelled else None
+        found_label = found_label or label
         # The choice can rest on a batch's values, so it is made once for each set of columns.
         if settled != (table.source, list(table.columns)):
             names = text_columns(table, columns, label, notify_once)
             settled = (table.source, list(table.columns))
         texts = _joined([_texts(table, name) for name in names])
-        labels = _labels(table, label) if label else []
+        labels = _labels(table, label) if label else [None] * (len(table) * unlabelled)
         dates = _dates(table, columns.date, texts, labels) if columns.date else []
         extra = [table.columns[require_column(table, name)] for name in columns.extra]
         yield Documents(table, texts, names, labels, dates, extra)
+    if settled and columns.label_optional and columns.label and not found_label:
+        require_column(table, columns.label, "--label")
 
 
 def _text(cell: Any) -> str:

@@ -23,6 +23,11 @@ class KeywordPrior:
     counts: Counts
 
 
+def seeded_documents(settings: Settings) -> int:
+    """How many of a model's documents are keyword lists."""
+    return WEIGHT * len(settings.keywords)
+
+
 def keyword_prior(settings: Settings) -> KeywordPrior | None:
     if not settings.keywords:
         return None
