@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from furiwake.evaluation.metrics import describe_scores
+from furiwake.explanation.telling import telling_phrases
 from furiwake.model import Model
 from furiwake.terminal import aligned, printable
 from furiwake.training.keywords import WEIGHT
@@ -31,8 +32,14 @@ def describe(model: Model) -> dict[str, Any]:
     }
 
 
-def describe_model(model: Model) -> str:
-    about = describe(model)
+def describe_with_phrases(model: Model, phrases: int) -> dict[str, Any]:
+    """`describe`, and each label's most telling phrases, which are words of the training data."""
+    found = zip(map(str, model.labels), telling_phrases(model.state, phrases), strict=True)
+    return {**describe(model), "phrases": dict(found)}
+
+
+def describe_model(model: Model, phrases: int) -> str:
+    about = describe_with_phrases(model, phrases)
     options = dict(about["analyzer"])
     analyzer = [options.pop("name"), *(f"{key}={value}" for key, value in options.items() if value)]
     rows = [
@@ -47,8 +54,12 @@ def describe_model(model: Model) -> str:
     ]
     if held_out := (about["training"] or {}).get("held_out"):
         rows.append(("held-out accuracy", f"{held_out['accuracy']:.2%}"))
-    sizes = zip(about["labels"], map("{:,}".format, about["label_documents"]), strict=True)
-    return f"{aligned(rows, left=(0, 1))}\n\n{aligned([('label', 'documents'), *sizes])}"
+    labels = [("label", "documents", "most telling phrases" if phrases else "")]
+    for (label, telling), size in zip(
+        about["phrases"].items(), about["label_documents"], strict=True
+    ):
+        labels.append((label, f"{size:,}", ", ".join(telling)))
+    return f"{aligned(rows, left=(0, 1))}\n\n{aligned(labels, left=(0, 2))}"
 
 
 def describe_training(model: Model) -> str:

@@ -7,9 +7,11 @@ import typer
 from furiwake import __version__
 from furiwake.cli import sites
 from furiwake.cli.evaluate import evaluate
+from furiwake.cli.explain import explain
 from furiwake.cli.info import info
 from furiwake.cli.predict import predict
 from furiwake.cli.route import route
+from furiwake.cli.serve import serve
 from furiwake.cli.train import train
 from furiwake.cli.update import forget, learn, merge
 
@@ -37,6 +39,6 @@ def options(
     pass
 
 
-for command in (train, predict, evaluate, info, learn, forget, merge, route):
+for command in (train, predict, evaluate, explain, info, learn, forget, merge, route, serve):
     app.command()(command)
 app.add_typer(sites.app, name="sites")

@@ -13,18 +13,30 @@ from furiwake.features.folding import code_points, fold_letters, offsets_of
 from furiwake.kernels.lanes import Array
 
 # Each character is given a one-letter kind, so that the patterns below can speak of scripts:
-# K kanji, T katakana, H hiragana, P hiragana that is often a particle, O the prefixes お and ご,
-# A other letters, 9 digits, * symbols, . punctuation that may be inside a word, ! other
-# punctuation, a blank for white space, / for a line break, and + for part of the character before.
-_KINDS = {folding.KANJI: "K", folding.KATAKANA: "T", folding.HIRAGANA: "H", folding.DIGIT: "9"}
-_KANA = "(?:[HP]|O(?!K))"
-_ENDING = f"(?:H{_KANA}{{0,11}})?"
+# K kanji, T katakana, H hiragana, A other letters, 9 digits, * symbols, . punctuation that may be
+# inside a word, ! other punctuation, a blank for white space, / for a line break, and + for part of
+# the character before. Some hiragana have kinds of their own.
+_SCRIPT_KINDS = {
+    folding.KANJI: "K",
+    folding.KATAKANA: "T",
+    folding.HIRAGANA: "H",
+    folding.DIGIT: "9",
+}
+_KANA_KINDS = {
+    **dict.fromkeys("はがをにのへ", "p"),  # After a noun, nearly always a particle.
+    **dict.fromkeys("でともやか", "s"),  # May start a particle.
+    **dict.fromkeys("っんるれり", "e"),  # Shows that the kana before it was no particle: 分かる.
+    **dict.fromkeys("おご", "o"),  # An honorific prefix, before kanji.
+}
+_KANA = "(?:[Hpse]|o(?!K))"
 _WORD = re.compile(
-    rf"O?K{{1,16}}{_ENDING}|9{{1,20}}(?:\.9{{1,20}}){{0,4}}(?:KK?(?!K))?(?![A9])"
-    rf"|[A9]{{1,40}}(?:\.[A9]{{1,40}})?|T{{1,30}}|{_KANA}{{1,16}}|\*{{1,8}}| +|."
+    rf"o?K{{1,16}}(?:(?:[He]|[ps]e){_KANA}{{0,11}})?"  # 開催された
+    r"|9{1,20}(?:\.9{1,20}){0,4}(?:KK?(?!K))?(?![A9])"  # 1,200円
+    r"|[A9]{1,40}(?:\.[A9]{1,40})?|T{1,30}"
+    rf"|(?<=[KTA9])p(?!e)|{_KANA}{{1,16}}|\*{{1,8}}| +|."
 )
-_CONTENT = re.compile(r"[KTA9*]|[HPO]{3}")
-_GLUE = re.compile(r"[HPO]{1,2}|[ .]")
+_CONTENT = re.compile(r"[KTA9*]|[Hpseo]{3}")
+_GLUE = re.compile(r"[Hpseo]{1,2}|[ .]")
 # Variation selectors, the zero-width joiner, skin tones and the tags of flags.
 _MODIFIER = re.compile("[\ufe00-\ufe0f\u200d\U0001f3fb-\U0001f3ff\U000e0020-\U000e01ef]")
 _JOINER = 0x200D
@@ -38,11 +50,7 @@ def _kind(code: int) -> int:
         kind = "+"
     elif character.isspace():
         kind = " " if character.splitlines() == [character] else "/"
-    elif folded in "はがをにのでともへやか":
-        kind = "P"
-    elif folded in "おご":
-        kind = "O"
-    elif script := _KINDS.get(folding.script_of(folded[0])):
+    elif script := _KANA_KINDS.get(folded) or _SCRIPT_KINDS.get(folding.script_of(folded[0])):
         kind = script
     elif folded.isalpha():
         kind = "A"
