@@ -79,12 +79,12 @@ def sklearn_pipeline(name):
     from sklearn.pipeline import make_pipeline
     from sklearn.svm import LinearSVC
 
-    if name == "multinomial":
-        return make_pipeline(CountVectorizer(analyzer=_words), MultinomialNB())
+    if naive_bayes := {"multinomial": MultinomialNB, "complement": ComplementNB}.get(name):
+        return make_pipeline(CountVectorizer(analyzer=_words), naive_bayes())
     if name == "char-svc":
         features = TfidfVectorizer(
             analyzer="char", ngram_range=(1, 3), preprocessor=normalise, sublinear_tf=True
         )
     else:
         features = TfidfVectorizer(analyzer=_words, sublinear_tf=True)
-    return make_pipeline(features, ComplementNB() if name == "complement" else LinearSVC())
+    return make_pipeline(features, LinearSVC())

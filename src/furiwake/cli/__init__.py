@@ -18,6 +18,9 @@ def main() -> None:
     try:
         try:
             app(prog_name="furiwake")
+        except SystemExit as leaving:
+            if not isinstance(leaving.__context__, BrokenPipeError):  # Typer calls that a failure.
+                raise
         finally:
             sys.stdout.flush()
     except BrokenPipeError:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from furiwake.atomic import check_writable
 from furiwake.errors import FuriwakeError
+from furiwake.feeds.addresses import shown
 from furiwake.tables.folders import document_files, visible_entries
 from furiwake.tables.formats import format_named_by, is_url
 
@@ -36,7 +37,7 @@ def expand_sources(sources: Iterable[str | Path]) -> list[str]:
     expanded = []
     for source in [sources] if isinstance(sources, str | Path) else sources:
         if not (found := matching(source)):
-            raise FuriwakeError(f"Cannot read {source}: no such file or folder.")
+            raise FuriwakeError(f"Cannot read {shown(source)}: no such file or folder.")
         expanded += found
     return expanded
 

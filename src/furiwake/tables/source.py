@@ -13,6 +13,7 @@ from itertools import chain
 from pathlib import Path
 
 from furiwake.errors import FuriwakeError
+from furiwake.feeds.addresses import shown
 from furiwake.tables.decoding import MAX_ROW_CHARACTERS, decode, too_long
 from furiwake.tables.pipe import Pipe
 from furiwake.tables.rejects import Rejects
@@ -40,7 +41,7 @@ class Source(ExitStack):
     ) -> None:
         super().__init__()
         self.location = location
-        self.name = "standard input" if location == "-" else location
+        self.name = "standard input" if location == "-" else shown(location)
         self.options = options
         self.known = known
         self.rejects = rejects
