@@ -64,7 +64,8 @@ def read_documents(
             names = text_columns(table, columns, label, notify_once)
             settled = (table.source, list(table.columns))
         texts = _joined([_texts(table, name) for name in names])
-        labels = _labels(table, label) if label else [None] * (len(table) * unlabelled)
+        missing: list[Label] = [None] * len(table) if unlabelled else []
+        labels = _labels(table, label) if label else missing
         dates = _dates(table, columns.date, texts, labels) if columns.date else []
         extra = [table.columns[require_column(table, name)] for name in columns.extra]
         yield Documents(table, texts, names, labels, dates, extra)
