@@ -6,6 +6,7 @@ import typer
 
 from furiwake import __version__
 from furiwake.cli import sites
+from furiwake.cli.audit import audit
 from furiwake.cli.evaluate import evaluate
 from furiwake.cli.explain import explain
 from furiwake.cli.info import info
@@ -13,6 +14,7 @@ from furiwake.cli.predict import predict
 from furiwake.cli.route import route
 from furiwake.cli.serve import serve
 from furiwake.cli.train import train
+from furiwake.cli.tune import tune
 from furiwake.cli.update import forget, learn, merge
 
 app = typer.Typer(
@@ -39,6 +41,19 @@ def options(
     pass
 
 
-for command in (train, predict, evaluate, explain, info, learn, forget, merge, route, serve):
+for command in (
+    train,
+    predict,
+    evaluate,
+    explain,
+    info,
+    audit,
+    tune,
+    learn,
+    forget,
+    merge,
+    route,
+    serve,
+):
     app.command()(command)
 app.add_typer(sites.app, name="sites")
