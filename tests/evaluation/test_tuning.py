@@ -1,0 +1,157 @@
+import json
+from itertools import permutations
+
+import numpy as np
+import pytest
+from samples import LABELS, NEWS, TEXTS
+
+import furiwake
+from furiwake.evaluation import candidates, tuning
+from furiwake.evaluation.tuning import tune
+from furiwake.training import fitting
+
+SHORT = [text[:4] for text in TEXTS]
+
+
+def ordered_words(rows):
+    """The label is whether x comes before z. Only `trigrams` can see that."""
+    random = np.random.default_rng(0)
+    orders = ["".join(order) for order in permutations("xyz")]
+    drawn = random.choice(orders, rows).tolist()
+    texts = [
+        f"{at:05}{order}q{''.join(random.choice([*'abcdefgh'], 6))}"
+        for at, order in enumerate(drawn)
+    ]
+    return texts, [order.index("x") < order.index("z") for order in drawn]
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Time in which training takes a millisecond a document, and nothing else takes any."""
+    now, fit = [0.0], fitting.fit
+
+    def timed_fit(corpus, *arguments):
+        now[0] += corpus.census.documents / 1000
+        return fit(corpus, *arguments)
+
+    monkeypatch.setattr(fitting, "fit", timed_fit)
+    monkeypatch.setattr(tuning, "monotonic", lambda: now[0])
+    return now
+
+
+@pytest.mark.parametrize("seconds", [25, 32, 60])
+def test_the_budget_covers_the_search_and_the_final_training(clock, seconds):
+    texts, labels = ordered_words(15_000)
+    tuned = tune(iter(texts), iter(labels), seconds=seconds, methods=["multinomial"])
+    assert clock[0] <= seconds
+    assert tuned.model.state.documents == 15_000
+    assert 900 < tuned.compared < 15_000
+    (chosen,) = [trial for trial in tuned.trials if trial.chosen]
+    assert chosen.analyzer == tuned.model.analyzer.name
+    assert chosen.analyzer == ("trigrams" if seconds >= 60 else "chars")
+    assert tuned.remarks or seconds >= 60
+
+
+def test_a_budget_too_short_to_search_gives_the_default_model_and_says_so(clock):
+    tuned = tune(TEXTS, LABELS, seconds=0.001)
+    assert (tuned.trials, tuned.model.method) == ([], "nbsvm")
+    assert "no time to compare" in tuned.remarks[0]
+    np.testing.assert_array_equal(
+        tuned.model.scores(TEXTS), furiwake.train(TEXTS, LABELS).scores(TEXTS)
+    )
+
+
+def test_a_winner_on_the_sample_must_hold_up_on_all_the_data(clock):
+    # Only `trigrams` sees the hint, which is right four times in five. Only `whitespace` sees the
+    # words, which are always right, but a sample has too few of them.
+    random = np.random.default_rng(0)
+    words = random.integers(0, 2000, 20_000)
+    hints = (words + (random.random(len(words)) < 0.2)) % 2
+    texts = [
+        f"{('xyz', 'zyx')[hint]}{at} word{word:04}"
+        for at, (word, hint) in enumerate(zip(words, hints, strict=True))
+    ]
+    search = {"methods": ["multinomial"], "analyzers": ["whitespace", "trigrams"]}
+    tuned = tune(texts, words % 2, seconds=70, **search)
+    assert (tuned.trials[0].analyzer, tuned.model.analyzer.name) == ("trigrams", "whitespace")
+    assert "top row was not chosen" in tuned.remarks[-1]
+
+
+@pytest.mark.parametrize("metric", tuning.METRICS)
+def test_the_best_trial_by_the_metric_is_the_model(clock, metric):
+    tuned = tune(
+        SHORT, LABELS, metric=metric, methods=["bernoulli", "complement"], analyzers=["chars"]
+    )
+    best, scores = tuned.trials[0], [getattr(trial, metric) for trial in tuned.trials]
+    assert best.chosen
+    assert scores == sorted(scores, reverse=True)
+    assert scores[0] > scores[-1]
+    expected = furiwake.train(SHORT, LABELS, method=best.method, alpha=best.alpha)
+    np.testing.assert_array_equal(tuned.model.predict_proba(TEXTS), expected.predict_proba(TEXTS))
+
+
+def test_splitting_the_sample_once_scores_as_mecab_itself_does(clock):
+    (trial,) = tune(SHORT, LABELS, methods=["gaussian"], analyzers=["mecab"]).trials
+    settings = candidates.Candidate("gaussian", "mecab", 0).settings()
+    judged = tuning.out_of_fold(SHORT, LABELS, settings, tuning.assign_folds(SHORT, LABELS))
+    assert trial.accuracy == pytest.approx(np.mean(judged.winners == judged.truth))
+
+
+def test_an_analyzer_that_finds_no_features_is_passed_over(clock):
+    texts = [f"{topic}{chr(0x3042 + at)}" for topic in "株円" for at in range(10)]
+    tuned = tune(texts, [text[0] for text in texts], methods=["multinomial"])
+    assert {trial.analyzer for trial in tuned.trials} == {"chars", "mecab"}
+
+
+def test_the_usual_search_skips_joint_and_what_is_not_there(monkeypatch):
+    methods = {candidate.method for candidate in candidates.candidates([], ["chars"])}
+    assert methods == {"nbsvm", "multinomial", "complement", "bernoulli", "gaussian", "presence"}
+    assert candidates.usual_analyzers(["今日 は 晴れ"]) == [
+        "chars",
+        "trigrams",
+        "whitespace",
+        "mecab",
+    ]
+    monkeypatch.setattr(candidates, "find_spec", lambda _: None)
+    assert candidates.usual_analyzers(["今日は晴れ"]) == ["chars", "trigrams"]
+
+
+def test_two_rows_still_give_a_model():
+    tuned = tune(["野球", "寿司"], ["a", "b"])
+    assert tuned.model.predict(["寿司"]) == ["b"]
+    assert "too few rows" in tuned.remarks[0]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"metric": "auc"}, "Unknown metric"),
+        ({"seconds": 0}, "above 0"),
+        ({"seconds": float("nan")}, "above 0"),
+        ({"methods": ["nbsvm", "svm"]}, "Unknown method"),
+        ({"analyzers": ["chars", "words"]}, "Unknown analyzer"),
+    ],
+)
+def test_bad_options_are_refused(options, message):
+    with pytest.raises(furiwake.FuriwakeError, match=message):
+        tune(TEXTS, LABELS, **options)
+
+
+def test_the_command_saves_what_train_would_with_the_winning_options(cli, tmp_path):
+    narrow = "--method", "bernoulli", "--method", "complement", "--analyzer", "chars"
+    piped = NEWS.read_text("utf-8-sig")
+    table = cli(
+        "tune", "-", "-o", tmp_path / "tuned", "--seconds", 999, *narrow, stdin=piped
+    ).stdout
+    assert table.splitlines()[2].startswith("*  ")
+    cli("train", NEWS, "-o", tmp_path / "trained", *table.split(" with ")[-1].split())
+    assert (tmp_path / "tuned").read_bytes() == (tmp_path / "trained").read_bytes()
+
+
+def test_the_command_prints_json(cli, tmp_path):
+    narrow = "--method", "nbsvm", "--analyzer", "chars", "--metric", "macro-f1", "--drop-giveaways"
+    result = cli("tune", NEWS, "-o", tmp_path / "tuned", "--seconds", 999, "--json", *narrow)
+    printed, model = json.loads(result.stdout), furiwake.load(tmp_path / "tuned")
+    assert (printed["metric"], len(printed["trials"])) == ("macro_f1", 3)
+    assert printed["alpha"] == printed["trials"][0]["alpha"] == model.state.settings.alpha
+    assert model.notes == {"giveaway_lines_dropped": 0}
