@@ -25,6 +25,7 @@ from furiwake.training.keywords import keyword_prior
 
 # nbsvm cannot forget, so it keeps digests only to notice documents that it is shown again.
 NBSVM_DIGESTS = 20_000
+NOW_INEXACT = "Rare features were dropped to fit, so this model cannot forget or merge."
 _MOST_JUDGED_SCORES = 10_000_000
 
 
@@ -195,7 +196,7 @@ def fit(
             lambda rest: derive_scorer(rest, settings), [*folds.values()], threads
         )
         if not total.exact:
-            log.warning("Rare features were dropped to fit, so this model cannot forget or merge.")
+            log.warning(NOW_INEXACT)
 
     held = score_held_out(corpus, dict(zip(folds, scorers, strict=True)), names, settings, holdout)
     window = Window.joined([Window.of(*held, state.documents)], evenly=True) if held else None

@@ -17,6 +17,7 @@ from furiwake.training.digests import MAX_DIGESTS, copies_in, with_digests, with
 from furiwake.training.examples import Examples
 from furiwake.training.fitting import (
     NBSVM_DIGESTS,
+    NOW_INEXACT,
     calibrated,
     checked,
     count,
@@ -78,6 +79,8 @@ def _learn_counts(
     holdout = Holdout.plan(census, state.documents) if recalibrate and not is_small else Holdout()
     counted = count(corpus, names, settings, holdout, threads, progress)
     total = state.counts.arranged(names).plus(counted.total).bounded()
+    if state.counts.exact and not total.exact:
+        log.warning(NOW_INEXACT)
     digests = with_digests(state.digests, counted.digests)
     learned = checked(replace(state, labels=labels, counts=total, digests=digests, summary=None))
     if recalibrate and is_small:
@@ -139,6 +142,8 @@ def require_exact(state: State, action: str) -> None:
 
 def _with_counts(state: State, labels: Labels, counts: Counts, digests: Array | None) -> State:
     counts = counts.arranged(labels.identities).bounded()
+    if not counts.exact:
+        log.warning(NOW_INEXACT)
     return checked(replace(state, labels=labels, counts=counts, digests=digests, summary=None))
 
 
