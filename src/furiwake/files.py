@@ -27,6 +27,10 @@ class DataFiles:
         """These files, read with the text columns that a model was trained on."""
         return replace(self, columns=replace(self.columns, remembered=model.text_columns))
 
+    def for_training(self, settings: Settings) -> "DataFiles":
+        """These files, which need no label column if there are keywords."""
+        return replace(self, columns=replace(self.columns, label_optional=bool(settings.keywords)))
+
     def read(self, labelled: bool) -> Iterator[Documents]:
         return read_documents(self.sources, self.columns, self.options, labelled)
 
@@ -45,7 +49,7 @@ class DataFiles:
 def train_on_files(
     data: DataFiles, settings: Settings, threads: int | None = None, progress: Progress = silent
 ) -> Model:
-    data = replace(data, columns=replace(data.columns, label_optional=bool(settings.keywords)))
+    data = data.for_training(settings)
     state = fit_batches(data.batches(), settings, threads, progress, assess=True)
     return Model(state, data.text_columns)
 

@@ -6,7 +6,11 @@ from operator import getitem
 from typing import Any, TypeVar
 
 from furiwake.cluster.workers import Future, Parcel, Workers
+from furiwake.errors import FuriwakeError
 from furiwake.features.analyzers import Analyzer
+from furiwake.settings import Settings
+from furiwake.state import State
+from furiwake.training import fitting
 from furiwake.training.corpus import Corpus, Progress, shards_needed, silent
 from furiwake.training.examples import Batch, Census, Examples, prepare
 
@@ -71,6 +75,15 @@ class ClusterCorpus(Corpus):
         self._shared: list[tuple[Any, Future]] = []
         self.shards, self._shards = 0, list[Future]()
         self._surviving(self._build)
+
+    def fit(self, settings: Settings, assess: bool = False) -> State:
+        if settings.keywords and self.census.without_label:
+            raise FuriwakeError(
+                f"{self.census.without_label:,} row(s) have no label, and a cluster does not guess "
+                "labels from keywords. Leave those rows out, or train on one machine."
+            )
+        # One thread: each task then takes one core, and the driver one job at a time.
+        return fitting.fit(self, settings, 1, self._progress, assess)
 
     def _surviving(self, action: Callable[[], _Result]) -> _Result:
         for _ in range(_ATTEMPTS - 1):

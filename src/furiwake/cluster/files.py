@@ -21,7 +21,6 @@ from furiwake.methods.counts import positions
 from furiwake.model import Model
 from furiwake.settings import Settings
 from furiwake.tables import Table, expand_sources
-from furiwake.training import fitting
 from furiwake.training.corpus import Progress, Spool, silent
 
 
@@ -55,7 +54,7 @@ def train_on_files(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Model:
-    notify = cache(data.options.notify)
+    data, notify = data.for_training(settings), cache(data.options.notify)
 
     def receive(report: tuple[list[str], list[str]]) -> None:
         data.text_columns = data.text_columns or report[0]
@@ -70,8 +69,7 @@ def train_on_files(
             if not part.rows:
                 return workers.submit(_prepare, Parcel(part), analyzer)
             # In a task, these rows would stay in the scheduler's memory to the end.
-            sent = workers.client.scatter(Parcel(part), hash=False, direct=False)
-            return workers.submit(_prepare, sent, analyzer)
+            return workers.submit(_prepare, workers.scatter(part), analyzer)
 
         def read() -> Iterator[Future]:
             """A pipe can be read only once, so a second reading starts from the spool."""
@@ -83,8 +81,7 @@ def train_on_files(
             if not places:
                 yield start(Part(()))
 
-        corpus = ClusterCorpus(workers, read, progress, receive)
-        state = fitting.fit(corpus, settings, 1, progress, assess=True)
+        state = ClusterCorpus(workers, read, progress, receive).fit(settings, assess=True)
     return Model(state, data.text_columns)
 
 

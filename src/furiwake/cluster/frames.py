@@ -19,7 +19,6 @@ from furiwake.model import Model, batches
 from furiwake.settings import Settings
 from furiwake.tables import Columns, Table, with_columns
 from furiwake.tables.columns import label_column, require_column, text_columns
-from furiwake.training import fitting
 
 Frame = Any
 Names = str | Sequence[str]
@@ -94,7 +93,7 @@ def train(
             yield parts.pop()
 
     with plain_failures():
-        return Model(fitting.fit(ClusterCorpus(workers, read), settings, 1), texts)
+        return Model(ClusterCorpus(workers, read).fit(settings), texts)
 
 
 def _with_answers(

@@ -86,6 +86,13 @@ class Workers:
         """Send a value once, as a task: scattered data would be lost with its worker."""
         return self.submit(_itself, Parcel(value))
 
+    def scatter(self, value: Any) -> Future:
+        """Put a value on one worker. If that dies, whatever needs the value is cancelled."""
+        try:
+            return self.client.scatter(Parcel(value), hash=False, direct=False)
+        except OSError as error:
+            raise CancelledError from error
+
     def in_order(self, futures: Iterable[Future | None]) -> Iterator[Future]:
         """Hand futures on, staying a little ahead of the reader. At a None, let it catch up."""
         running: deque[Future] = deque()
