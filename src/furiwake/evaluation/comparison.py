@@ -103,6 +103,10 @@ class Comparison:
         return chance_of_split(self.counts["fixed"], self.counts["broken"])
 
     @property
+    def significance(self) -> str:
+        return "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.2g}"
+
+    @property
     def verdict(self) -> str:
         if self.p_value >= 0.05:
             return "unclear"
@@ -132,8 +136,11 @@ class Comparison:
             f"its accuracy is {about['accuracy']:.2%}, its macro F1 {about['macro_f1']:.2%}.\n"
             f"They agree on {about['agreement']:.2%}. This model fixes {about['fixed']:,} "
             f"and breaks {about['broken']:,}; on {about['both_wrong']:,} they are wrong in "
-            f"different ways.\n{verdict} (p = {self.p_value:.2g})."
+            f"different ways.\n{verdict} ({self.significance})."
         )
+        if foreign := [name for name, row in about["labels"].items() if not row["support"]]:
+            listed = printable(", ".join(foreign[:10])) + ", ..." * (len(foreign) > 10)
+            heading += f"\nNo row has these answers of the {about['kind']} as its label: {listed}"
         rows = [
             [outcome, *(cell_text(row[name]) or "-" for name in _COLUMNS), row["text"][:24]]
             for outcome in OUTCOMES
@@ -147,7 +154,8 @@ class Comparison:
         return f"{heading}\n\n{table}{more}"
 
 
-def column_answers(cells: list[Any]) -> list[Label | None]:
-    """A column's cells as labels. pandas stores whole numbers as floats once one is missing."""
-    whole = (int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in cells)
-    return list(map(as_label, whole))
+def column_answers(cells: list[Any], labels: Sequence[Label]) -> list[Label | None]:
+    """A column's cells as answers. Once one is missing, pandas writes the label 1 as 1.0."""
+    meant = {f"{label}.0": label for label in labels if str(label).isdecimal()}
+    meant.update((str(label), label) for label in labels)
+    return [None if said is None else meant.get(str(said), said) for said in map(as_label, cells)]

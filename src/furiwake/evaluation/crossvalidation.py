@@ -72,7 +72,7 @@ def assign_folds(
     if dates is None:
         fold[rows] = _stratified(units, label_ids[rows], folds)[units]
     else:
-        fold[rows] = _periods(units, as_seconds([dates[row] for row in rows]), folds)
+        fold[rows] = _periods(units, as_seconds([dates[row] for row in rows.tolist()]), folds)
     return fold
 
 

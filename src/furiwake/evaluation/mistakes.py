@@ -13,6 +13,7 @@ from furiwake.state import State
 
 MOST_MISTAKES = 2000
 MOST_IN_A_CELL = 25
+_WHOLE_CELLS = 20
 _EXCERPT_CHARACTERS = 320
 _PHRASES = 4
 
@@ -36,7 +37,7 @@ class Mistake:
 
 @dataclass
 class Mistakes:
-    """The most confident mistakes of each cell. If room runs out, the fullest cells come first."""
+    """The most confident mistakes of each cell of the confusion matrix."""
 
     cells: dict[Cell, list[Mistake]] = field(default_factory=dict)
     sizes: Counter[Cell] = field(default_factory=Counter)
@@ -66,17 +67,18 @@ class Mistakes:
                 new.shown = {"place": PurePath(place(new.row)).name, **evidence}
 
     def _thin_out(self) -> None:
+        """Keep the fullest cells whole, then one of every other cell, then a second, and so on."""
         ranked = []
-        for cell, mistakes in self.cells.items():
-            mistakes.sort(key=lambda mistake: -mistake.probability)
-            # Every cell's first comes before any second, and fuller cells earn more places.
+        fullest_first = sorted(self.cells, key=lambda cell: -self.sizes[cell])
+        for place, cell in enumerate(fullest_first):
+            mistakes = sorted(self.cells[cell], key=lambda mistake: -mistake.probability)
             ranked += [
-                (rank * rank / self.sizes[cell], -self.sizes[cell], cell, mistake)
+                (0 if place < _WHOLE_CELLS else rank, cell, mistake)
                 for rank, mistake in enumerate(mistakes[:MOST_IN_A_CELL])
             ]
-        ranked.sort(key=lambda entry: entry[:2])
+        ranked.sort(key=lambda entry: entry[0])
         self.cells = {}
-        for *_, cell, mistake in ranked[:MOST_MISTAKES]:
+        for _, cell, mistake in ranked[:MOST_MISTAKES]:
             self.cells.setdefault(cell, []).append(mistake)
 
 

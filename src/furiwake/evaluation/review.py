@@ -178,7 +178,8 @@ class Review:
         if (other := self.comparison) is None:
             return
         if other.model is None:
-            other.add(documents, ours, column_answers(documents.extra[-1]), [None] * len(ours))
+            cells = column_answers(documents.extra[-1], self.evaluation.labels)
+            other.add(documents, ours, cells, [None] * len(ours))
             return
         texts = other.texts_for_model(documents, data.columns)
         if first and _has_learned(other.model, texts, documents.labels):

@@ -88,11 +88,16 @@ class _Chains:
             often = [(abs(n - uses), p) for p, n in options.items() if n >= _SAME_USE * uses]
             if not often or (piece := min(often)[1]) in phrase:
                 break
-            finishes_word = set(map(script_of, piece[-2:])) in ({KATAKANA}, {LATIN})
+            endings = sum(n for p, n in options.items() if not _is_mid_word(p))
+            finishes_word = _is_mid_word(piece) and endings < _SAME_USE * uses
             if not (finishes_word or (is_telling(piece) and options[piece] * _SAME_USE <= uses)):
                 break
             phrase += piece[-1]
         return phrase
+
+
+def _is_mid_word(piece: str) -> bool:
+    return script_of(piece[-2]) == script_of(piece[-1]) in (KATAKANA, LATIN)
 
 
 def _distinct(phrases: Iterator[str]) -> Iterator[str]:

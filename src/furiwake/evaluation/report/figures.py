@@ -53,8 +53,8 @@ def heat_map(evaluation: Evaluation, mistakes: Mistakes) -> dict[str, Any]:
     shown = np.sort(worst[involved[worst] > 0][:MOST_MAPPED_LABELS]).tolist()
     matrix = confusion[np.ix_(shown, [*shown, -1])]
     labels = [evaluation.labels[at] for at in shown]
-    names = [*map(identity, labels), None]
-    cells = []
+    names: list[Any] = [*map(identity, labels), None]
+    cells: list[list[Any]] = []
     for row, column in np.argwhere(matrix).tolist():
         count, sample = (
             int(matrix[row, column]),
@@ -84,7 +84,7 @@ def calibration_points(evaluation: Evaluation) -> list[tuple[float, Rate]]:
 
 
 def threshold_curve(coverage: Coverage, documents: int) -> dict[str, Any]:
-    """Accuracy against the share answered, and the lowest accuracy that its axis must show."""
+    """Accuracy against the share answered, and where the two axes start."""
     rates = list(map(Rate, coverage.right.tolist(), coverage.answered.tolist()))
     steps = [
         {"threshold": threshold, "share": rate.total / documents, "rate": rate}
@@ -92,6 +92,14 @@ def threshold_curve(coverage: Coverage, documents: int) -> dict[str, Any]:
     ]
     fewest = max(1, min(_FEWEST_PLOTTED, rates[0].total))
     plotted = [step for step in steps if step["rate"].total >= fewest]
-    lowest = min((step["rate"].value for step in plotted), default=0.0)
-    span = next(span for span in (0.05, 0.1, 0.2, 0.25, 0.5, 1) if 1 - span < lowest or span == 1)
-    return {"steps": steps, "plotted": plotted, "floor": 1 - span}
+    return {
+        "steps": steps,
+        "plotted": plotted,
+        "left": _axis_start([step["share"] for step in plotted]),
+        "floor": _axis_start([step["rate"].value for step in plotted]),
+    }
+
+
+def _axis_start(values: list[float]) -> float:
+    """A round start for an axis that ends at 1."""
+    return next((start for start in (0.95, 0.9, 0.75, 0.5) if start < min(values, default=0)), 0)

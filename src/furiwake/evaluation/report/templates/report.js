@@ -1,6 +1,7 @@
 const byId = (id) => document.getElementById(id);
 const { heat, say, threshold } = JSON.parse(byId("data").textContent);
 const names = [...heat.labels, say.no_answer];
+const drawn = [];
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const fill = (wording, values) => wording.replace(/{(\w+)}/g, (_, name) => values[name]);
 
@@ -46,7 +47,7 @@ function open(index) {
   byId("mistakes").scrollTop = 0;
   for (const button of document.querySelectorAll("[aria-current]")) button.removeAttribute("aria-current");
   for (const button of document.querySelectorAll(`[data-cell="${index}"]`)) button.setAttribute("aria-current", true);
-  const cell = byId("cells").children[index], map = byId("heat");
+  const cell = drawn[index], map = byId("heat");
   const [shown, frame] = [cell, map].map((element) => element.getBoundingClientRect());
   const corner = map.firstElementChild.getBoundingClientRect();
   if (shown.left < corner.right || shown.right > frame.right) map.scrollLeft += shown.left - (corner.right + frame.right) / 2;
@@ -55,18 +56,20 @@ function open(index) {
 
 function drawHeatMap() {
   const short = new Intl.NumberFormat("en", { notation: "compact" });
-  const cells = document.createDocumentFragment();
+  // The browser lays out only the rows in view, which keeps hundreds of labels quick.
+  const rows = heat.labels.map(() => make("div"));
   heat.cells.forEach(([row, column, count, share], index) => {
     const isRight = row === column;
     // Mistakes are a small share of a label, so they are shaded on a steeper scale.
     const shade = isRight ? share : Math.min(1, 1.6 * Math.sqrt(share));
     const cell = make(isRight ? "span" : "button", "", count < 1000 ? count : short.format(count));
-    cell.style.cssText = `--row:${row};--column:${column};--shade:${shade.toFixed(2)}`;
+    cell.style.cssText = `--column:${column};--shade:${shade.toFixed(2)}`;
     cell.title = `${names[row].slice(0, 40)} → ${names[column].slice(0, 40)}: ${count}`;
     if (!isRight) cell.dataset.cell = index;
-    cells.append(cell);
+    rows[row].append(cell);
+    drawn.push(cell);
   });
-  byId("cells").append(cells);
+  byId("cells").append(...rows);
   for (const index of heat.commonest) {
     const chip = make("button", "", ...route(heat.cells[index]), make("b", "", heat.cells[index][2]));
     chip.dataset.cell = index;
