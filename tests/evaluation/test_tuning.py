@@ -6,9 +6,10 @@ import pytest
 from samples import LABELS, NEWS, TEXTS
 
 import furiwake
-from furiwake.evaluation import candidates, tuning
+from furiwake.evaluation import budget, candidates, trials, tuning
+from furiwake.evaluation.crossvalidation import assign_folds, out_of_fold
 from furiwake.evaluation.tuning import tune
-from furiwake.training import fitting
+from furiwake.training import corpus
 
 SHORT = [text[:4] for text in TEXTS]
 
@@ -27,16 +28,31 @@ def ordered_words(rows):
 
 @pytest.fixture
 def clock(monkeypatch):
-    """Time in which training takes a millisecond a document, and nothing else takes any."""
-    now, fit = [0.0], fitting.fit
+    """Time in which each pass of training takes half a millisecond a document, and no more."""
+    now, run = [0.0], corpus.LocalCorpus.run
 
-    def timed_fit(corpus, *arguments):
-        now[0] += corpus.census.documents / 1000
-        return fit(corpus, *arguments)
+    def timed_run(self, work, *arguments):
+        def timed(examples, *rest):
+            now[0] += len(examples) / 2000
+            return work(examples, *rest)
 
-    monkeypatch.setattr(fitting, "fit", timed_fit)
-    monkeypatch.setattr(tuning, "monotonic", lambda: now[0])
+        return run(self, timed, *arguments)
+
+    monkeypatch.setattr(corpus.LocalCorpus, "run", timed_run)
+    for module in (budget, trials, tuning):
+        monkeypatch.setattr(module, "monotonic", lambda: now[0])
     return now
+
+
+@pytest.mark.parametrize(("seconds", "method"), [(20, "multinomial"), (40, "nbsvm")])
+def test_a_count_method_stands_in_when_nbsvm_would_overrun(clock, monkeypatch, seconds, method):
+    monkeypatch.setattr(corpus, "SHARD_CHARACTERS", 40_000)
+    texts, labels = ordered_words(4000)
+    texts = [f"{text} {label}" for text, label in zip(texts, labels, strict=True)]
+    tuned = tune(texts, labels, seconds=seconds, analyzers=["chars"], threads=1)
+    assert clock[0] <= seconds
+    assert (tuned.model.method, tuned.model.state.documents) == (method, 4000)
+    assert any("was left out" in remark for remark in tuned.remarks) == (method != "nbsvm")
 
 
 @pytest.mark.parametrize("seconds", [25, 32, 60])
@@ -93,7 +109,7 @@ def test_the_best_trial_by_the_metric_is_the_model(clock, metric):
 def test_splitting_the_sample_once_scores_as_mecab_itself_does(clock):
     (trial,) = tune(SHORT, LABELS, methods=["gaussian"], analyzers=["mecab"]).trials
     settings = candidates.Candidate("gaussian", "mecab", 0).settings()
-    judged = tuning.out_of_fold(SHORT, LABELS, settings, tuning.assign_folds(SHORT, LABELS))
+    judged = out_of_fold(SHORT, LABELS, settings, assign_folds(SHORT, LABELS))
     assert trial.accuracy == pytest.approx(np.mean(judged.winners == judged.truth))
 
 

@@ -6,21 +6,18 @@ on, and measures what training on this data costs here, from which the rest is p
 
 import math
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import compress, islice
+from dataclasses import dataclass, field, replace
 from time import monotonic
 from typing import Any
 
-import numpy as np
-
-from furiwake.columns import measured, pieces
+from furiwake.columns import as_list
 from furiwake.errors import FuriwakeError
-from furiwake.evaluation.candidates import Candidate, candidates, most_promising, usual_analyzers
-from furiwake.evaluation.crossvalidation import assign_folds, out_of_fold
-from furiwake.evaluation.metrics import Evaluation
+from furiwake.evaluation.budget import OutOfTime, Timed, Timer
+from furiwake.evaluation.candidates import Candidate, candidates, usual_analyzers
 from furiwake.evaluation.recording import Recording, recorded
-from furiwake.features.analyzers import Whitespace
+from furiwake.evaluation.trials import CAUTION, Bench, Trial, search
+from furiwake.kernels.threads import thread_count
+from furiwake.methods import NBSVM
 from furiwake.model import Model, Texts, batches
 from furiwake.terminal import aligned
 from furiwake.training import fitting
@@ -29,27 +26,10 @@ from furiwake.training.examples import Batch
 
 METRICS = ("accuracy", "macro_f1")
 
-_CAUTION = 1.3  # Estimates of time are multiplied by this.
+_SHOWN_TRIALS = 15
 _WANTED_TRIALS = 8  # The sample is cut until about this many trials like the first would fit.
 _FEWEST_ROWS = 1000
 _REHEARSAL = Batch([f"準備 {number}" for number in range(10)], ["a", "b"] * 5)
-
-
-class _OutOfTime(Exception):
-    pass
-
-
-@dataclass(frozen=True)
-class Trial:
-    """A candidate's cross-validated scores, and how long they took."""
-
-    method: str
-    analyzer: str
-    alpha: float
-    accuracy: float
-    macro_f1: float
-    seconds: float
-    chosen: bool = False
 
 
 @dataclass(frozen=True)
@@ -91,119 +71,106 @@ class Tuning:
                 *("*" * trial.chosen, trial.method, trial.analyzer, f"{trial.alpha:g}"),
                 *(f"{trial.accuracy:.2%}", f"{trial.macro_f1:.2%}", f"{trial.seconds:.1f}"),
             )
-            for trial in self.trials
+            for rank, trial in enumerate(self.trials)
+            if rank < _SHOWN_TRIALS or trial.chosen
         ]
-        title = f"{self.folds}-fold cross-validation on {self.compared:,} rows, by {self.metric}"
+        title = (
+            f"The best {len(rows)} of {len(self.trials)} settings by {self.metric}, "
+            f"in {self.folds}-fold cross-validation on {self.compared:,} rows"
+        )
         return f"{title}\n{aligned([header, *rows], left=(0, 1, 2))}\n\n{outcome}"
 
 
-def _until(deadline: float, progress: Progress) -> Progress:
-    """A `Progress` that stops the work if one more step like the last would end too late."""
-    last = monotonic()
+@dataclass
+class _Tuner:
+    """One tuning. Times are readings of `monotonic`, and `cost` is that of the first training."""
 
-    def checked(task: str, done: int, total: int | None) -> None:
-        nonlocal last
-        step, last = monotonic() - last, monotonic()
-        if done != total and last + step > deadline:
-            raise _OutOfTime
-        progress(task, done, total)
+    data: Recording
+    threads: int | None
+    progress: Progress
+    begun: float
+    deadline: float
+    cost: float = 0.0
+    remarks: list[str] = field(default_factory=list)
 
-    return checked
-
-
-def _trained(
-    data: Iterable[Batch], candidate: Candidate, threads: int | None, progress: Progress
-) -> Model:
-    settings = candidate.settings()
-    with gather(data, settings.analyzer, threads, progress) as corpus:
-        return Model(fitting.fit(corpus, settings, threads, progress))
-
-
-class _Bench:
-    """A sample and its folds. `cost` is how long training on everything took at first."""
-
-    def __init__(self, data: Recording, share: float, cost: float, threads: int | None) -> None:
-        random = np.random.default_rng(0)
-        self.texts, self.labels = list[str](), list[Any]()
-        for batch in data:
-            drawn = random.random(len(batch.texts)) < share
-            self.texts += compress(batch.texts, drawn)
-            self.labels += compress(batch.labels, drawn)
-        folds = 5 if share == 1 and len(self.texts) < 2000 else 3
-        self.fold = assign_folds(self.texts, self.labels, folds)
-        self.trials: dict[Candidate, Trial] = {}
-        self._share, self._cost, self._threads = share, cost, threads
-        self._split: dict[str, list[str]] = {}
-        self._splitting: dict[str, float] = {}
-
-    def training_time(self, candidate: Candidate) -> float:
-        """What training a tried candidate on everything will take, judging by the first."""
-        ratio = self.trials[candidate].seconds / max(next(iter(self.trials.values())).seconds, 1e-9)
-        return _CAUTION * (self._cost * ratio + self._splitting.get(candidate.analyzer, 0))
-
-    def _split_once(self, candidate: Candidate, deadline: float) -> list[str]:
-        """The sample as words, unless splitting it and then everything would take too long."""
-        if candidate.analyzer not in self._split:
-            analyzer, lengths = candidate.settings().analyzer, measured(self.texts)[1]
-            analyzer.prepare(["準備"])  # Opening the dictionary is no guide to its speed.
-            started, split = monotonic(), list[str]()
-            for rows in pieces(lengths):
-                split += analyzer.prepare(self.texts[rows]).texts()
-                sample = (
-                    (monotonic() - started) * lengths.sum() / max(lengths[: rows.stop].sum(), 1)
+    def train_first(self, usual: list[Candidate]) -> tuple[Candidate, Model]:
+        """Train the first candidate, or a count method if nbsvm's passes would end too late."""
+        first, settings = usual[0], usual[0].settings()
+        quicker = next((other for other in usual if other.method != NBSVM), first)
+        # Loading the kernels is no guide to the cost.
+        with gather([_REHEARSAL], settings.analyzer, 1) as corpus:
+            fitting.fit(corpus, settings, 1)
+        started = monotonic()
+        with gather(self.data, settings.analyzer, self.threads, self.progress) as corpus:
+            gathered = monotonic()
+            limit = math.inf if quicker == first else self.deadline
+            # The fit that is held out runs beside the main one, or on one core after it.
+            stretch = 1.15 if thread_count(self.threads) > 1 else 2.1
+            timer = Timer(limit, self.progress, "Fitting", stretch)
+            try:
+                state = fitting.fit(Timed(corpus, timer), settings, self.threads, timer)
+            except OutOfTime as late:
+                self.remarks.append(
+                    f"{NBSVM}, usually the most accurate, was left out: it needs about "
+                    f"{math.ceil(CAUTION * (late.finish - self.begun)):,} seconds on this data."
                 )
-                if started + sample + _CAUTION * sample / self._share > deadline:
-                    raise _OutOfTime
-            self._split[candidate.analyzer] = split
-            self._splitting[candidate.analyzer] = (monotonic() - started) / self._share
-        return self._split[candidate.analyzer]
+                first, started = quicker, started + monotonic() - gathered
+                state = fitting.fit(corpus, first.settings(), self.threads, self.progress)
+        self.cost = monotonic() - started
+        return first, Model(state)
 
-    def measure(self, candidate: Candidate, deadline: float) -> Trial:
-        texts, settings = self.texts, candidate.settings(calibrate=False)
-        if not settings.analyzer.only_folds:
-            texts = self._split_once(candidate, deadline)
-            settings = replace(settings, analyzer=Whitespace())
-        started, timer = monotonic(), _until(deadline, silent)
-        judged = out_of_fold(texts, self.labels, settings, self.fold, self._threads, progress=timer)
-        scores = Evaluation.over(judged.labels)
-        scores.add_indices(judged.truth, judged.winners, judged.probabilities.max(axis=1))
-        named = candidate.method, candidate.analyzer, candidate.alpha
-        self.trials[candidate] = Trial(
-            *named, scores.accuracy, scores.macro_f1, monotonic() - started
-        )
-        return self.trials[candidate]
-
-
-def _search(
-    bench: _Bench,
-    untried: list[Candidate],
-    metric: str,
-    stop: float,
-    deadline: float,
-    progress: Progress,
-) -> tuple[Candidate, bool]:
-    """The best candidate that can be trained by the deadline, and whether the search was cut."""
-    first = best = untried[0]
-    scores, is_cut = dict[Candidate, float](), False
-    while candidate := most_promising(untried, scores):
-        untried.remove(candidate)
-        progress("Settings tried", len(scores), None)
-        reserve = 0 if best == first else bench.training_time(best)
+    def train_rival(self, candidate: Candidate) -> Model | None:
+        settings, timer = candidate.settings(), Timer(self.deadline, self.progress)
         try:
-            trial = bench.measure(candidate, min(stop, deadline - reserve))
-        except (_OutOfTime, FuriwakeError) as error:
-            # The data suited the first candidate, but may give another no features, or too many.
-            is_cut |= isinstance(error, _OutOfTime)
-            if candidate == first or monotonic() > min(stop, deadline - reserve):
-                return best, is_cut
-            if isinstance(error, _OutOfTime):
-                untried = [other for other in untried if other.analyzer != candidate.analyzer]
-            continue
-        scores[candidate] = getattr(trial, metric)
-        is_affordable = monotonic() + bench.training_time(candidate) <= deadline
-        if is_affordable and scores[candidate] > scores[best]:
-            best = candidate
-    return best, is_cut
+            with gather(self.data, settings.analyzer, self.threads, timer) as corpus:
+                return Model(fitting.fit(Timed(corpus, timer), settings, self.threads, timer))
+        except (OutOfTime, FuriwakeError):  # All the data may have too many features for it.
+            return None
+
+    def share_to_compare(self, stop: float, least: float, labels: int) -> float:
+        affordable = (stop - monotonic()) / max(_WANTED_TRIALS * self.cost, 1e-9)
+        in_memory = SHARD_CHARACTERS / (self.data.characters + (32 + labels) * self.data.rows)
+        return min(max(affordable, least), in_memory, 1)
+
+    def run(self, metric: str, methods: Sequence[str], analyzers: Sequence[str]) -> Tuning:
+        usual = candidates(methods, analyzers or ["chars"])
+        chosen, model = self.train_first(usual)
+        left, needed = self.deadline - monotonic(), monotonic() - self.begun + 5 * self.cost
+        too_short = (
+            "Training once left no time to compare settings. "
+            f"Allow {math.ceil(needed):,} seconds or more."
+        )
+        least = min(_FEWEST_ROWS / model.state.documents, 1)
+        if left <= (0.1 + least) * self.cost:
+            return Tuning(model, metric, [], 0, 0, [*self.remarks, too_short])
+
+        stop = self.deadline - min(CAUTION * self.cost, left / 2)
+        share = self.share_to_compare(stop, least, len(model.labels))
+        bench = Bench(self.data, share, self.cost, self.threads)
+        untried = candidates(methods, analyzers or usual_analyzers(bench.texts))
+        if chosen != usual[0]:
+            untried = [candidate for candidate in untried if candidate.method != NBSVM]
+        best, is_cut = search(bench, untried, metric, stop, self.deadline, self.progress)
+        if not bench.trials:
+            too_few = "There are too few rows to compare settings by cross-validation."
+            return Tuning(
+                model, metric, [], 0, 0, [*self.remarks, too_short if is_cut else too_few]
+            )
+
+        rival = None if best == chosen else self.train_rival(best)
+        # What wins on a sample, often a count method, may lose on all the data.
+        if rival and (share == 1 or _held_out(rival, metric) >= _held_out(model, metric)):
+            chosen, model = best, rival
+        trials = [replace(trial, chosen=one == chosen) for one, trial in bench.trials.items()]
+        trials.sort(key=lambda trial: -getattr(trial, metric))
+        if is_cut:
+            self.remarks.append("Time ran out with settings still to try. Allow more seconds.")
+        if not trials[0].chosen:
+            self.remarks.append(
+                "The top row was not chosen: on all the data it did worse, or would take too long."
+            )
+        compared, folds = int((bench.fold >= 0).sum()), int(bench.fold.max()) + 1
+        return Tuning(model, metric, trials, compared, folds, self.remarks)
 
 
 def _held_out(model: Model, metric: str) -> float:
@@ -221,52 +188,16 @@ def tune_batches(
     spent: float = 0.0,
 ) -> Tuning:
     """`tune`, on batches that are read once. `spent` is the part of `seconds` not ours to use."""
+    begun = monotonic() - spent
     if metric not in METRICS:
         raise FuriwakeError(f"Unknown metric {metric!r}. Choose from: {', '.join(METRICS)}.")
     if not 0 < seconds < math.inf:
         raise FuriwakeError(f"The budget must be a number of seconds above 0, not {seconds}.")
-    begun = monotonic() - spent
-    deadline = begun + 0.95 * seconds
-    first = candidates(methods, analyzers or ["chars"])[0]
+    methods, analyzers = as_list(methods, "methods"), as_list(analyzers, "analyzers")
+    candidates(methods, analyzers or ["chars"])  # Refuse a wrong name before any reading.
     with recorded(data, progress) as recording:
-        _trained([_REHEARSAL], first, threads, silent)  # Loading kernels is no guide to the cost.
-        started = monotonic()
-        model = _trained(recording, first, threads, progress)
-        cost, left = monotonic() - started, deadline - monotonic()
-        needed = f"Allow {math.ceil(monotonic() - begun + 5 * cost)} seconds or more."
-        too_short = f"Training once left no time to compare settings. {needed}"
-        if left <= 0.1 * cost:
-            return Tuning(model, metric, [], 0, 0, [too_short])
-
-        stop = deadline - min(_CAUTION * cost, left / 2)
-        affordable = (stop - monotonic()) / max(_WANTED_TRIALS * cost, 1e-9)
-        in_memory = SHARD_CHARACTERS / (
-            recording.characters + (32 + len(model.labels)) * recording.rows
-        )
-        share = min(max(affordable, _FEWEST_ROWS / recording.rows), in_memory, 1)
-        bench = _Bench(recording, share, cost, threads)
-        untried = candidates(methods, analyzers or usual_analyzers([*islice(bench.texts, 1000)]))
-        best, is_cut = _search(bench, untried, metric, stop, deadline, progress)
-        if not bench.trials:
-            too_few = "There are too few rows to compare settings by cross-validation."
-            return Tuning(model, metric, [], 0, 0, [too_short if is_cut else too_few])
-
-        remarks = ["Time ran out with settings still to try. Allow more seconds."] * is_cut
-        chosen = first
-        with suppress(_OutOfTime, FuriwakeError):
-            if best != first:
-                rival = _trained(recording, best, threads, _until(deadline, progress))
-                # What wins on a sample, often a count method, may lose on all the data.
-                if share == 1 or _held_out(rival, metric) >= _held_out(model, metric):
-                    model, chosen = rival, best
-    trials = [replace(trial, chosen=one == chosen) for one, trial in bench.trials.items()]
-    trials.sort(key=lambda trial: -getattr(trial, metric))
-    if not trials[0].chosen:
-        remarks.append(
-            "The top row was not chosen: on all the data it did worse, or would not fit the budget."
-        )
-    compared, folds = int((bench.fold >= 0).sum()), int(bench.fold.max()) + 1
-    return Tuning(model, metric, trials, compared, folds, remarks)
+        tuner = _Tuner(recording, threads, progress, begun, begun + 0.95 * seconds)
+        return tuner.run(metric, methods, analyzers)
 
 
 def tune(
