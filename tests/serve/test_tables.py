@@ -78,4 +78,5 @@ def test_a_bad_table_gets_its_cause_and_leaves_nothing(service, case):
     assert response.status_code == 422
     assert cause in response.json()["detail"]
     assert str(service.temporary) not in response.text
+    assert "--" not in response.text
     assert list(service.temporary.iterdir()) == []

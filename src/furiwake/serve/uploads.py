@@ -66,6 +66,7 @@ class Upload:
 
             def reworded(message: str) -> str:
                 message = re.sub(r"--(text|sheet|encoding)\b", r"the \1 option", message)
+                message = re.sub(r", or [^.]*--rejects FILE", "", message)
                 return message.replace(str(path), self.name)
 
             options = ReadOptions(
