@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 
 import dask
 from distributed import Client, KilledWorker, LocalCluster
-from distributed.comm import CommClosedError
+from distributed.comm import CommClosedError, get_address_host_port
 
 from furiwake.errors import FuriwakeError
 from furiwake.kernels.threads import thread_count
@@ -135,8 +135,10 @@ def connected(address: str, threads: int | None = None) -> Iterator[Workers]:
         dask_log.setLevel(logging.CRITICAL)
         target = stack.enter_context(_local_cluster(threads)) if address == LOCAL else address
         try:
+            if address != LOCAL:  # A client given a malformed address hangs at exit.
+                get_address_host_port(address)
             client = Client(target, timeout=WAIT_SECONDS, set_as_default=False)
-        except (OSError, ValueError):
+        except (OSError, ValueError, ImportError):
             raise FuriwakeError(
                 f"No Dask scheduler answers at {address}. Give --cluster the address that "
                 "`dask scheduler` prints, such as tcp://HOST:8786, or the word local."
