@@ -44,7 +44,7 @@ def clock(monkeypatch):
     return now
 
 
-@pytest.mark.parametrize(("seconds", "method"), [(20, "multinomial"), (40, "nbsvm")])
+@pytest.mark.parametrize(("seconds", "method"), [(35, "multinomial"), (50, "nbsvm")])
 def test_a_count_method_stands_in_when_nbsvm_would_overrun(clock, monkeypatch, seconds, method):
     monkeypatch.setattr(corpus, "SHARD_CHARACTERS", 40_000)
     texts, labels = ordered_words(4000)

@@ -23,6 +23,7 @@ from furiwake.terminal import aligned
 from furiwake.training import fitting
 from furiwake.training.corpus import SHARD_CHARACTERS, Progress, gather, silent
 from furiwake.training.examples import Batch
+from furiwake.training.holdout import Holdout
 
 METRICS = ("accuracy", "macro_f1")
 
@@ -104,9 +105,10 @@ class _Tuner:
         with gather(self.data, settings.analyzer, self.threads, self.progress) as corpus:
             gathered = monotonic()
             limit = math.inf if quicker == first else self.deadline
-            # The fit that is held out runs beside the main one, or on one core after it.
-            stretch = 1.15 if thread_count(self.threads) > 1 else 2.1
-            timer = Timer(limit, self.progress, "Fitting", stretch)
+            # Only the main fit reports progress; the held-out ones run beside it or after it.
+            fits = 1 + Holdout.plan(corpus.census).folds
+            rounds = math.ceil(fits / thread_count(self.threads))
+            timer = Timer(limit, self.progress, "Fitting", stretch=1.15 * rounds)
             try:
                 state = fitting.fit(Timed(corpus, timer), settings, self.threads, timer)
             except OutOfTime as late:
