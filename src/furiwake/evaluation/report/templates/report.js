@@ -60,8 +60,8 @@ function drawHeatMap() {
   const rows = heat.labels.map(() => make("div"));
   heat.cells.forEach(([row, column, count, share], index) => {
     const isRight = row === column;
-    // Mistakes are a small share of a label, so they are shaded on a steeper scale.
-    const shade = isRight ? share : Math.min(1, 1.6 * Math.sqrt(share));
+    // Mistakes are a small share of a label, so they are shaded against the worst cell instead.
+    const shade = isRight ? share : (count / heat.cells[heat.commonest[0]][2]) ** 0.8;
     const cell = make(isRight ? "span" : "button", "", count < 1000 ? count : short.format(count));
     cell.style.cssText = `--column:${column};--shade:${shade.toFixed(2)}`;
     cell.title = `${names[row].slice(0, 40)} → ${names[column].slice(0, 40)}: ${count}`;
