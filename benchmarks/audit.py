@@ -1,6 +1,6 @@
 """Measure `audit`, `tune` and `train --drop-giveaways` on livedoor; print the docs' table.
 
-    FURIWAKE_DATA=... python benchmarks/audit.py [--seconds 10 30] [--rows 500000]
+    FURIWAKE_DATA=... python benchmarks/audit.py [--seconds 30 60] [--rows 500000]
 
 Times are of whole commands, on the clock, so run it on a quiet machine.
 """
@@ -103,7 +103,7 @@ def measurements(folder, budgets, rows):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seconds", type=int, nargs="+", default=[10, 30], help="tune's budgets")
+    parser.add_argument("--seconds", type=int, nargs="+", default=[30], help="tune's budgets")
     parser.add_argument("--rows", type=int, default=500_000, help="the large set's size, or 0")
     options, missed = parser.parse_args(), []
     print("| Measure | Result |\n|---|---|")

@@ -106,6 +106,15 @@ def test_the_best_trial_by_the_metric_is_the_model(clock, metric):
     np.testing.assert_array_equal(tuned.model.predict_proba(TEXTS), expected.predict_proba(TEXTS))
 
 
+def test_a_lead_within_the_noise_is_called_so(clock):
+    texts, labels = ordered_words(300)
+    real = tune(texts, labels, methods=["multinomial"], analyzers=["chars", "trigrams"])
+    noise = [" ".join(map(str, row)) for row in np.random.default_rng(0).choice(400, (300, 5))]
+    lucky = tune(noise, labels, methods=["multinomial"], analyzers=["whitespace"])
+    assert real.remarks == []
+    assert "may be chance" in lucky.remarks[0]
+
+
 def test_splitting_the_sample_once_scores_as_mecab_itself_does(clock):
     (trial,) = tune(SHORT, LABELS, methods=["gaussian"], analyzers=["mecab"]).trials
     settings = candidates.Candidate("gaussian", "mecab", 0).settings()

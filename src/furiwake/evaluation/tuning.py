@@ -172,6 +172,13 @@ class _Tuner:
                 "The top row was not chosen: on all the data it did worse, or would take too long."
             )
         compared, folds = int((bench.fold >= 0).sum()), int(bench.fold.max()) + 1
+        start = getattr(next(iter(bench.trials.values())), metric)
+        lead = getattr(bench.trials[chosen], metric) - start
+        if 0 < lead < math.sqrt(start * (1 - start) / compared):
+            self.remarks.append(
+                f"The lead over the starting settings, {100 * lead:.2f} points, is less than one "
+                "standard error and may be chance."
+            )
         return Tuning(model, metric, trials, compared, folds, self.remarks)
 
 
