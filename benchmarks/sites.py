@@ -7,8 +7,10 @@ import argparse
 import os
 import random
 import re
+import string
 import time
 import unicodedata
+from functools import partial
 from pathlib import Path
 
 import fugashi
@@ -23,11 +25,23 @@ from furiwake.sites.urls import parse_url
 
 WRITTEN = Path(__file__).parents[1] / "training" / "sites" / "results"
 DROPPED = ("名詞,数詞", "補助記号", "記号", "助詞", "空白")
+# A search engine's Japanese snippet is two full lines. The written ones are shorter, or absent.
+SNIPPET = 110
 tagger = fugashi.Tagger()
 
 
-def peer_words(row: dict) -> list[str]:
-    """The words recipe, reading each node's raw features: twice as quick as `node.feature`."""
+def documented(node) -> str:
+    """The part of speech, read as fugashi's manual shows."""
+    feature = node.feature
+    return f"{feature.pos1},{feature.pos2}"
+
+
+def raw(node) -> str:
+    """The same without parsing the features, which is about twice as quick."""
+    return node.feature_raw
+
+
+def peer_words(part_of_speech, row: dict) -> list[str]:
     name = unicodedata.normalize("NFKC", row["comp_name"])
     text = unicodedata.normalize("NFKC", f"{row['title']} {row['description']}")
     words = re.split(r"[/.]", re.sub(r"^https?://(www\.)?", "", row["url"]))
@@ -35,37 +49,44 @@ def peer_words(row: dict) -> list[str]:
         if number:
             words.append("法人名")
         for node in tagger(piece):
-            features = node.feature_raw
-            if not features.startswith(DROPPED):
-                words.append("固有名詞" if features.startswith("名詞,固有名詞") else node.surface)
+            part = part_of_speech(node)
+            if not part.startswith(DROPPED):
+                words.append("固有名詞" if part.startswith("名詞,固有名詞") else node.surface)
     return words
 
 
-def many_rows(count: int, real_names: list[str]) -> list[dict]:
+def many_rows(count: int, real: dict[str, list[str]], snippet: int) -> list[dict]:
     """The written lists again and again, each time under a new name and with new small hosts.
 
-    Only known directories recur, as in real results, so that no cache flatters the timing.
+    Only directories recur, as in real results, so that no cache flatters the timing. An own host
+    is made from the real name's real one. Snippets are filled up to `snippet` characters.
     """
     chance = random.Random(0)
     lists = searches_in(as_table(WRITTEN), labelled=True)
+    sentences = [r.description for search in lists for r in search.results if r.description]
     directories = sites.load().directories
-    cores = [Name.parse(name).core for name in real_names]
+    owners = [
+        (Name.parse(name).core, parse_url(url).host.stem)
+        for name, url in zip(real["comp_name"], real["url"], strict=True)
+    ]
     rows: list[dict] = []
     while len(rows) < count:
-        search = chance.choice(lists)
-        old, new = Name.parse(search.name).core, chance.choice(cores)[:2] + chance.choice(cores)
-        tag = "".join(chance.choices("abcdefghijklmnopqrstuvwxyz", k=4))
-        name = search.name.replace(old, new) if old in search.name else new
+        search, (core, stem) = chance.choice(lists), chance.choice(owners)
+        old, new = Name.parse(search.name).core, core + chance.choice(owners)[0][-2:]
+        tag = "".join(chance.choices(string.ascii_lowercase, k=4))
         for result in search.results:
-            host = parse_url(result.url).host
-            recurs = directories.get(host.site, 0) > 1
+            host, url, text = parse_url(result.url).host, result.url, result.description
+            if directories.get(host.site, 0) < 2:
+                url = url.replace(host.stem, f"{stem}-{tag}" if result.label else host.stem + tag)
+            while len(text) < snippet:
+                text = (text + chance.choice(sentences))[:snippet]
             rows.append(
                 {
-                    "comp_name": name,
+                    "comp_name": search.name.replace(old, new) if old in search.name else new,
                     "address": search.address,
                     "title": result.title.replace(old, new),
-                    "url": result.url if recurs else result.url.replace(host.stem, host.stem + tag),
-                    "description": result.description.replace(old, new),
+                    "url": url,
+                    "description": text.replace(old, new),
                     "label": result.label,
                 }
             )
@@ -79,19 +100,28 @@ def cpu_seconds(judge, rows: list[dict]) -> float:
     return time.process_time() - start
 
 
+def compare(rows: list[dict]) -> None:
+    size = sum(len(row["title"]) + len(row["description"]) for row in rows) / len(rows)
+    ours = cpu_seconds(sites.load().predict, rows)
+    print(f"{len(rows):,} rows of {size:.0f} characters: furiwake {ours:.1f} CPU seconds")
+    for reader in (documented, raw):
+        peer = make_pipeline(CountVectorizer(analyzer=partial(peer_words, reader)), MultinomialNB())
+        peer.fit(rows[:3000], [row["label"] for row in rows[:3000]])
+        theirs = cpu_seconds(peer.predict_proba, rows)
+        print(
+            f"  fugashi ({reader.__name__} features) + scikit-learn {theirs:.1f}: "
+            f"furiwake is {theirs / ours:.1f} times as fast"
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=100_000)
-    count = parser.parse_args().rows
+    parser.add_argument("--snippet", type=int, default=SNIPPET, help="0 leaves them as written")
+    arguments = parser.parse_args()
     folder = Path(os.environ["FURIWAKE_DATA"]) / "sites"
-
-    rows = many_rows(count, as_table(folder / "organisations.jsonl.gz").columns["comp_name"])
-    peer = make_pipeline(CountVectorizer(analyzer=peer_words), MultinomialNB())
-    peer.fit(rows[:3000], [row["label"] for row in rows[:3000]])
-    ours, theirs = cpu_seconds(sites.load().predict, rows), cpu_seconds(peer.predict_proba, rows)
-    size = sum(len(row["title"]) + len(row["description"]) for row in rows) / count
-    print(f"{count:,} rows of {size:.0f} characters, in CPU seconds")
-    print(f"  furiwake {ours:.2f}, fugashi + scikit-learn {theirs:.2f}: {theirs / ours:.1f} times")
+    real = as_table(folder / "organisations.jsonl.gz").columns
+    compare(many_rows(arguments.rows, real, arguments.snippet))
 
     choice = sites.evaluate(folder / "url_choice.jsonl.gz").to_dict()
     print(

@@ -48,6 +48,7 @@ def test_a_domain_is_compared_with_the_readings_of_the_name(name, host, likeness
         ("㈱髙田製作所", "name-only"),
         ("株式会社 高田製作所 公式サイト", "name-only"),
         ("会社概要｜株式会社高田製作所", "name-last"),
+        ("<b>高田製作所</b>&nbsp;", "name-only"),
         ("高田製作所 - 精密板金", "name-first"),
         ("板金加工なら高田製作所", "ends-in-name"),
         ("株式会社高田製作所の求人", "something-of-name"),

@@ -1,4 +1,5 @@
 import csv
+import signal
 import string
 import subprocess
 import sys
@@ -84,6 +85,27 @@ def test_nothing_is_paid_for_that_cannot_be_kept(serve, find, names_file, option
     with pytest.raises(FuriwakeError, match=message):
         find(server, names_file, **{option: names_file.parent / value})
     assert server.queries == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl+C reaches a whole console on Windows")
+def test_ctrl_c_writes_what_is_done(serve, find, tmp_path):
+    server = serve()
+
+    def interrupt_the_second(query, number):
+        if number == 2:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            return 500, ""
+        return None
+
+    server.trouble = interrupt_the_second
+    # A shell starts background jobs with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        found = find(server, NAMES[:3], output=tmp_path / "out.csv")
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert found.problem.startswith("Interrupted.")
+    assert column(tmp_path / "out.csv", "status") == ["found", "not_searched", "not_searched"]
 
 
 def test_the_name_column_can_be_chosen(serve, find):

@@ -14,7 +14,7 @@ from pathlib import Path
 from furiwake.sites.addresses import prefecture_in
 from furiwake.sites.evaluation import score, split_by_name
 from furiwake.sites.learning import fit
-from furiwake.sites.model import BUNDLED
+from furiwake.sites.model import BUNDLED, SiteModel
 from furiwake.sites.names import Name
 from furiwake.sites.results import Result, Search
 from furiwake.sites.rows import read_results, searches_in
@@ -25,21 +25,29 @@ RESULTS = Path(__file__).with_name("results")
 DECOYS = 9
 # The share of real lists in which each home page is titled with its owner's name.
 TITLED = 0.15
+# The share of other pages that are joined by more from the same site.
+RECURRING = 0.03
 
 
 def read(path: Path) -> dict[str, list[str]]:
     return read_results([path], ReadOptions()).columns
 
 
-def written_lists(chance: random.Random) -> list[Search]:
-    """The lists are in the order of an engine's answer; every other one is given its ranks."""
-    table = read_results(sorted(RESULTS.glob("*.tsv")), ReadOptions())
-    return [
-        search._replace(results=[r._replace(rank=n) for n, r in enumerate(search.results, 1)])
-        if chance.random() < 0.5
-        else search
-        for search in searches_in(table, labelled=True)
-    ]
+def like_an_engines(search: Search, chance: random.Random) -> Search:
+    """Let a directory recur, as it does in real lists, and give half of the lists their ranks."""
+    results = list(search.results)
+    for result in search.results:
+        if not result.label and parse_url(result.url).page and chance.random() < RECURRING:
+            pages = chance.sample(["review", "jobs", "map", "2"], chance.choice([1, 1, 2]))
+            results += [result._replace(url=f"{result.url}/{page}") for page in pages]
+    if chance.random() < 0.5:
+        results = [result._replace(rank=rank) for rank, result in enumerate(results, 1)]
+    return search._replace(results=results)
+
+
+def build(written: list[Search], urls: list[Search]) -> SiteModel:
+    chance = random.Random(0)
+    return fit([like_an_engines(search, chance) for search in written], url_lists=urls)
 
 
 def start(name: str) -> str:
@@ -85,9 +93,8 @@ def training_data(folder: Path) -> tuple[list[Search], list[Search]]:
     def allowed(searches: list[Search]) -> list[Search]:
         return [search for search in searches if Name.parse(search.name).identity not in reserved]
 
-    return allowed(written_lists(chance)), allowed(
-        url_lists(folder / "organisations.jsonl.gz", chance)
-    )
+    written = searches_in(read_results([RESULTS], ReadOptions()), labelled=True)
+    return allowed(written), allowed(url_lists(folder / "organisations.jsonl.gz", chance))
 
 
 def cross_validate(written: list[Search], urls: list[Search], folds: int) -> None:
@@ -96,9 +103,9 @@ def cross_validate(written: list[Search], urls: list[Search], folds: int) -> Non
     judged: dict[bool, tuple[list[Search], list[float]]] = {True: ([], []), False: ([], [])}
     for held_out in parts:
         rest = [search for part in parts if part is not held_out for search in part]
-        model = fit(
+        model = build(
             [search for search in rest if id(search) in is_written],
-            url_lists=[search for search in rest if id(search) not in is_written],
+            [search for search in rest if id(search) not in is_written],
         )
         for kind, (searches, probabilities) in judged.items():
             chosen = [search for search in held_out if (id(search) in is_written) == kind]
@@ -119,7 +126,7 @@ def main() -> None:
     if arguments.folds:
         cross_validate(written, urls, arguments.folds)
         return
-    fit(written, url_lists=urls).save(arguments.output)
+    build(written, urls).save(arguments.output)
     print(f"Wrote {arguments.output}: {len(written)} written lists and {len(urls)} real names.")
 
 

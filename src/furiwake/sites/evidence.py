@@ -12,7 +12,7 @@ from functools import lru_cache
 from furiwake.features.folding import fold_texts
 from furiwake.sites.addresses import AGREEMENTS
 from furiwake.sites.matching import Likeness, Matcher
-from furiwake.sites.names import Name, comparable
+from furiwake.sites.names import Name
 from furiwake.sites.observations import Site, observe
 from furiwake.sites.results import Search
 from furiwake.sites.urls import PUBLIC_BODIES
@@ -23,6 +23,7 @@ from furiwake.sites.wording import (
     LONGEST_TITLE,
     STANCES,
     THIRD_PARTY,
+    without_markup,
 )
 
 Findings = tuple[str, ...]
@@ -41,10 +42,14 @@ _remembered = lru_cache(maxsize=1 << 14)
 def findings(searches: Sequence[Search], directories: Mapping[str, int]) -> list[Findings]:
     """The findings for each result in turn. They depend on nothing outside its own search."""
     results = [result for search in searches for result in search.results]
-    titles = fold_texts([result.title[:LONGEST_TITLE] for result in results]).texts()
-    snippets = fold_texts([result.description[:LONGEST_DESCRIPTION] for result in results]).texts()
-    texts = zip(map(comparable, titles), map(comparable, snippets), strict=True)
+    titles = _folded([result.title[:LONGEST_TITLE] for result in results])
+    snippets = _folded([result.description[:LONGEST_DESCRIPTION] for result in results])
+    texts = zip(titles, snippets, strict=True)
     return [row for search in searches for row in _findings(search, texts, directories)]
+
+
+def _folded(texts: list[str]) -> list[str]:
+    return fold_texts(list(map(without_markup, texts))).texts()
 
 
 def _findings(
@@ -54,10 +59,16 @@ def _findings(
     matcher, kind = Matcher(name), _kind(name)
     sites, pages = observe(search, name, matcher, texts, directories)
     shared = _about_sites(sites, matcher)
-    for site, url, shape, folder, in_path, title, branded, description, cues, rank in pages:
+    for page in pages:
+        if isinstance(page, Site):
+            yield shared[page]
+            continue
+        site, url, shape, folder, in_path, title, branded, description, rank = page
         host, band, stance = url.host, _BANDS[site.match.likeness], STANCES[title.stance]
         suffix = "rented" if host.rented else host.suffix
         section = ("first-word" if in_path & matcher.first else "later-word") if in_path else ""
+        if in_path & matcher.first and in_path.bit_count() > 1:
+            section = "name"
         if site.section & ~in_path and title.stance < LEADS:
             section = "outside"
         yield (
@@ -65,8 +76,7 @@ def _findings(
             + _url(shape, bool(host.subdomain), band, stance)
             + _host_and_path(suffix, section, kind, band, stance)
             + _title(title.place, stance, site.stance >= LEADS, title.names_another, branded, band)
-            + _cues("title", title.cues, band)
-            + _cues("description", cues, band)
+            + _cues(title.cues, band)
             + _the_rest(description, folder, rank)
         )
 
@@ -86,16 +96,12 @@ def _about_sites(sites: list[Site], matcher: Matcher) -> dict[Site, Findings]:
         likeness, rival = site.match.likeness, second if claim == best else best
         band, has_trade = _BANDS[likeness], matcher.has_trade_word(site.match)
         lead = claim - rival if rival >= 0 else None
+        presence = len(site.pages), len(site.signed), site.home, site.stance, site.named, band
+        is_short, overlap = len(site.stem) < 5, site.match.overlap
         shared[site] = (
-            _domain(
-                likeness,
-                matcher.starts_with_place,
-                has_trade,
-                len(site.stem) < 5,
-                site.match.overlap,
-            )
-            + _presence(len(site.pages), len(site.signed), site.home, site.stance, site.named, band)
-            + _standing(lead, site.listed, site.agreement, located, band)
+            _domain(likeness, matcher.starts_with_place, has_trade, is_short, overlap)
+            + (_presence(*presence) if site.pages else ("site:well-known-directory",))
+            + _standing(lead, site.listed if site.pages else 0, site.agreement, located, band)
         )
     return shared
 
@@ -142,7 +148,7 @@ def _standing(lead: int | None, listed: int, agreement: int, located: bool, band
             found.append("address:another-site-is-local")
     # A directory is its own company's official site.
     if listed and band != "like":
-        found.append("site:known-directory" + _at_least("listed", listed, (2, 4)))
+        found.append("site:known-directory" + _at_least("listed", listed, (2,)))
     if agreement:
         word = AGREEMENTS[agreement]
         found.append(f"address:{word} {word}&{'like' if band in ('like', 'partial') else 'unlike'}")
@@ -183,10 +189,10 @@ def _title(
 
 
 @_remembered
-def _cues(where: str, cues: frozenset[str], band: str) -> Findings:
-    found = [f"{where}:{cue}-words" for cue in sorted(cues)]
+def _cues(cues: frozenset[str], band: str) -> Findings:
+    found = [f"title:{cue}-words" for cue in sorted(cues)]
     if cues & THIRD_PARTY:
-        found.append(f"{where}:directory-words {where}-cue&{band}")
+        found.append(f"title:directory-words cue&{band}")
     return tuple(found)
 
 

@@ -11,7 +11,7 @@ import furiwake
 from furiwake.errors import FuriwakeError
 from furiwake.methods.nbsvm import scorer_of
 from furiwake.sites.directories import Directories
-from furiwake.sites.model import RECIPES, VERSION, SiteModel, evidence
+from furiwake.sites.model import RECIPES, VERSION, SiteModel, evidence, headline
 from furiwake.sites.names import Name
 from furiwake.sites.results import Search
 from furiwake.sites.rows import as_table, searches_in
@@ -34,17 +34,18 @@ def fit(
     if {result.label for search in searches for result in search.results} != {0, 1}:
         raise FuriwakeError("Training needs both own pages (label 1) and other pages (label 0).")
     directories = Directories(searches if recipe == "default" else ())
-    lessons: list[tuple[Search, dict[str, int]]] = [(search, {}) for search in url_lists] + [
+    lessons: list[tuple[Search, dict[str, int]]] = [
         lesson
         for search in searches
         for lesson in (_views(search, directories) if recipe == "default" else [(search, {})])
     ]
     rows: list[Sequence[str]] = []
     labels, names = [], []
-    for search, known in lessons:
+    for search, known in [*lessons, *((urls, {}) for urls in url_lists)]:
         rows += evidence(recipe, [search], known)
         labels += [result.label for result in search.results]
         names += [Name.parse(search.name).identity] * len(search.results)
+    searched = sum(len(search.results) for search, _ in lessons)
     if recipe == "words":
         classifier = furiwake.train(
             map(" ".join, rows),
@@ -55,9 +56,22 @@ def fit(
         )
     else:
         classifier = _averaged(_common_tokens(rows, names), labels, names)
-    notes = {"version": VERSION, "recipe": recipe, "directories": directories.counts()}
-    classifier.notes["sites"] = notes
+    classifier.notes["sites"] = {
+        "version": VERSION,
+        "recipe": recipe,
+        "directories": directories.counts(),
+        "signs_of_own": _signs_of_own(rows[:searched], labels[:searched]),
+    }
     return SiteModel(classifier)
+
+
+def _signs_of_own(rows: list[Sequence[str]], labels: list[int | None]) -> list[str]:
+    """The findings that own pages have more often than other pages do."""
+    counts: list[Counter[str]] = [Counter(), Counter()]
+    for row, label in zip(rows, labels, strict=True):
+        counts[label or 0].update(set(map(headline, row)))
+    (other, own), own_rows = counts, labels.count(1)
+    return sorted(key for key in own if own[key] * (len(rows) - own_rows) > other[key] * own_rows)
 
 
 def _common_tokens(rows: list[Sequence[str]], names: list[str]) -> list[list[str]]:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from furiwake.sites.names import Name
 from furiwake.sites.readings import Word, kanji, once_each, read, sound, with_letters
 
-_PADDING_WORDS = """group grp gr gp g holdings holding hldgs hd corporation corp company co c inc ltd
-kk k japan jpn jp j net web online official global site home hp info the e s go"""
+_PADDING_WORDS = """group grp gr gp g holdings holding hldgs hd corporation corp company co c inc
+ltd kk k japan jpn jp j net web online official global site home hp info the e s go"""
 _PADDING = frozenset(_PADDING_WORDS.split())
 _AUTHORITY = re.compile("^(?:city|town|vill|pref)-")
 _TRAILER = re.compile("(?<=...)(?:group|holdings|hd|corp|inc|web|net)$")

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ RECIPES = ("default", "words")
 # Raise this when a token changes its meaning: a model's weights are only good for its own tokens.
 VERSION = 1
 BUNDLED = Path(__file__).with_name("sites.furiwake")
-_BATCH = 500
+_BATCH = 200
 _REASONS = 3
 
 
@@ -35,12 +35,29 @@ def evidence(
     return findings(searches, directories)
 
 
+def headline(finding: str) -> str:
+    return finding.partition(" ")[0]
+
+
+def _reasons(row: Sequence[str], own: bool, pulls: dict[str, float]) -> str:
+    strongest = sorted(row, key=pulls.__getitem__, reverse=own)[:_REASONS]
+    while strongest and (pulls[strongest[-1]] <= 0 if own else pulls[strongest[-1]] >= 0):
+        strongest.pop()
+    return _headlines(*strongest)
+
+
+@lru_cache(maxsize=1 << 14)
+def _headlines(*strongest: str) -> str:
+    return ", ".join(dict.fromkeys(map(headline, strongest)))
+
+
 class SiteModel:
     def __init__(self, classifier: furiwake.Model) -> None:
         self.classifier = classifier
         notes = classifier.notes["sites"]
         self.recipe: str = notes["recipe"]
         self.directories: dict[str, int] = notes["directories"]
+        self._signs_of_own = set(notes["signs_of_own"])
 
     def predict(self, rows: Any) -> dict[str, list[Any]]:
         """The columns `predicted` (1 own, 0 other), `probability` (of own) and `reasons`.
@@ -61,22 +78,27 @@ class SiteModel:
 
     def judge(self, searches: Sequence[Search]) -> Iterator[Verdict]:
         """A verdict for each result of each search, in turn."""
+        pulls: dict[str, float] = {}
         for start in range(0, len(searches), _BATCH):
             if rows := evidence(self.recipe, searches[start : start + _BATCH], self.directories):
-                yield from self._weigh(rows)
+                probabilities = self.classifier.predict_proba(list(map(" ".join, rows)))
+                pulls |= self._pulls(set(chain.from_iterable(rows)).difference(pulls))
+                for row, probability in zip(rows, probabilities[:, 1].tolist(), strict=True):
+                    yield Verdict(probability, _reasons(row, probability > 0.5, pulls))
 
-    def _weigh(self, rows: Sequence[Sequence[str]]) -> Iterator[Verdict]:
-        probabilities = self.classifier.predict_proba(map(" ".join, rows))[:, 1].tolist()
-        parts = {finding: finding.split() for finding in set(chain.from_iterable(rows))}
-        tokens = list(set(chain.from_iterable(parts.values())))
+    def _pulls(self, new: set[str]) -> dict[str, float]:
+        """How far each finding draws a row towards own.
+
+        A weight that only offsets the weights of related findings is no reason, and counts as 0.
+        """
+        tokens = list({token for finding in new for token in finding.split()})
         weights = self.classifier.weights_of(tokens)
-        towards_own = dict(zip(tokens, (weights[:, 1] - weights[:, 0]).tolist(), strict=True))
-        pull = {finding: sum(map(towards_own.__getitem__, parts[finding])) for finding in parts}
-        for row, probability in zip(rows, probabilities, strict=True):
-            own = probability > 0.5
-            strongest = sorted(dict.fromkeys(row), key=pull.__getitem__, reverse=own)[:_REASONS]
-            agreeing = [parts[f][0] for f in strongest if (pull[f] > 0 if own else pull[f] < 0)]
-            yield Verdict(probability, ", ".join(agreeing))
+        pull = dict(zip(tokens, (weights[:, 1] - weights[:, 0]).tolist(), strict=True))
+        sums = {finding: sum(map(pull.__getitem__, finding.split())) for finding in new}
+        return {
+            finding: total if (total > 0) == (headline(finding) in self._signs_of_own) else 0.0
+            for finding, total in sums.items()
+        }
 
     def save(self, path: str | os.PathLike[str]) -> None:
         self.classifier.save(path)

@@ -41,6 +41,7 @@ _DESCRIPTOR = re.compile(
 )
 _TOWN_HALL = re.compile("(?<=[市区])役所$|(?<=[町村])役場$|(?<=.[都道府県])庁$")
 _REGION = re.compile("(?:北海道|東京都|..府|...?県)(?:.{1,4}郡)?(?=[^立]{1,5}[市区町村]$)")
+_FOUNDER = re.compile(".{0,6}?[都道府県市区町村国]立(?=.{5,}$)")
 _BRANCH = re.compile(r" ?(?:本社|本店|御中|様)$| \S{1,8}(?:支店|支社|営業所|工場|事業所)$")
 _VARIANTS = dict(
     zip(
@@ -82,7 +83,7 @@ class Name(NamedTuple):
         bare = LEGAL_FORM.sub(" ", _BRANCH.sub("", _BRACKETED.sub(" ", whole).strip()))
         core = " ".join(_ENGLISH_FORM.sub("", bare.strip()).split()) or whole
         runs_it = _OPERATOR.match(core) if "法人" in whole else None
-        runs_it = runs_it or _REGION.match(core) or _DESCRIPTOR.match(core)
+        runs_it = runs_it or _REGION.match(core) or _FOUNDER.match(core) or _DESCRIPTOR.match(core)
         operator = runs_it[0].strip() if runs_it else ""
         short = [core[runs_it.end() :]] if runs_it else []
         acronyms = [text for text in _BRACKETED.findall(whole) if text.isascii() and len(text) > 2]

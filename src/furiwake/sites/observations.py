@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 from furiwake.sites.addresses import AGREEMENTS, Address
 from furiwake.sites.matching import Likeness, Match, Matcher
-from furiwake.sites.names import Name
+from furiwake.sites.names import Name, comparable
 from furiwake.sites.results import Search
-from furiwake.sites.urls import Url, parse_url
+from furiwake.sites.urls import PUBLIC_BODIES, Url, parse_url
 from furiwake.sites.wording import (
     ABSENT,
     LEADS,
     SIGNS,
     Title,
-    cues_in,
     is_brand_of,
     read_description,
     read_title,
@@ -23,6 +22,7 @@ from furiwake.sites.wording import (
 _ID = re.compile(r"\d(?:\d\d\d|[a-z]++\d++[a-z])|/\d++(?![^/.?])|id=")
 _DOCUMENTS = (".pdf", ".xls", ".xlsx", ".doc", ".docx", ".ppt", ".pptx")
 _FIRST_WORD = re.compile("/([a-z]{3,20})")
+_WELL_KNOWN = 3
 _ELSEWHERE = AGREEMENTS.index("elsewhere")
 
 
@@ -52,7 +52,8 @@ class Site:
         likeness = self.match.likeness
         alike = likeness // 3 + (likeness == Likeness.WHOLE_NAME)
         is_signed = bool(self.signed and not self.listed)
-        return alike + 2 * (self.home >= LEADS) + is_signed + 3 * self.is_local()
+        # An organisation may have two sites, so that convincing ones all count the same.
+        return min(alike + 2 * (self.home >= LEADS) + is_signed, 4) + 3 * self.is_local()
 
     def is_local(self) -> bool:
         """Whether it is in the given town and looks like a site of that name."""
@@ -71,7 +72,6 @@ class Page(NamedTuple):
     title: Title
     branded: bool
     description: str
-    description_cues: frozenset[str]
     rank: int | None
 
 
@@ -88,17 +88,25 @@ def _shape(url: Url) -> str:
     return "shallow" if url.page.count("/") < 3 else "deep"
 
 
+def _is_settled(site: Site, url: Url) -> bool:
+    """A directory may be its own company's site, and a public body's may house a facility."""
+    return site.match.likeness < Likeness.LATER_WORD and url.host.suffix not in PUBLIC_BODIES
+
+
 def observe(
     search: Search,
     name: Name,
     matcher: Matcher,
     texts: Iterator[tuple[str, str]],
     directories: Mapping[str, int],
-) -> tuple[list[Site], list[Page]]:
-    """`texts` gives each result's title and description, made comparable."""
+) -> tuple[list[Site], list[Page | Site]]:
+    """`texts` gives each result's title and description, folded.
+
+    A page of a well-known directory needs no reading: its site stands for it.
+    """
     address = Address.parse(search.address) if search.address else None
     sites: dict[str, Site] = {}
-    pages = []
+    pages: list[Page | Site] = []
     for result, (heading, text) in zip(search.results, texts, strict=False):
         url = parse_url(result.url)
         host = url.host
@@ -106,6 +114,10 @@ def observe(
         if site is None:
             match = matcher.match(host.stem)
             site = sites[host.site] = Site(host.stem, match, directories.get(host.site, 0))
+        if site.listed >= _WELL_KNOWN and _is_settled(site, url):
+            pages.append(site)
+            continue
+        heading, text = comparable(heading), comparable(text)
         title, description = read_title(heading, name), read_description(text, name)
         if title.stance == ABSENT and matcher.is_spelt_in(heading):
             title = title._replace(place="name-in-latin", stance=LEADS, brand="")
@@ -138,7 +150,6 @@ def observe(
             title,
             is_brand_of(title.brand, host.stem) if may_be_branded else False,
             description,
-            cues_in(text.replace(name.core, "|")),
             result.rank,
         )
         pages.append(page)

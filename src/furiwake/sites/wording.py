@@ -1,5 +1,6 @@
 """What a result's title and description say: where the name stands, and what kind of page it is."""
 
+import html
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -34,17 +35,16 @@ _CUES = {
     " あいさつ 事業内容 事業案内 製品情報 診療案内 医院案内 院長 について about",
     "contact": "問い合わせ 問合せ アクセス お知らせ プライバシー contact",
     "hiring": "採用 リクルート recruit",
-    "we": "当社 弊社 当院 当店 当館 当園 当事務所 当法人 本校 本学 私たち わたしたち"
-    " 私ども お気軽 お任せ おまかせ ております いたします 承り",
 }
 _CUE_OF = {word: kind for kind, words in _CUES.items() for word in words.split()}
 _CUE = re.compile("|".join(map(re.escape, sorted(_CUE_OF, key=len, reverse=True))))
 THIRD_PARTY = frozenset(["jobs", "reviews", "registry", "map", "listing", "reference", "social"])
 
 _BREAK = re.compile(r"\||::?| [-/・>] |[–—―‐−─│»«‹›【】]|(?<=[^ -~])[-/]|[-/](?=[^ -~])")
+_MARKUP = re.compile(r"</?(?:strong|b|em|i|span|mark|br)\b[^<>]{0,200}>", re.IGNORECASE)
 _TRIM = " 「」『』[]<>\"'“”.…!★☆■◆●~"
 _DECORATION = re.compile(
-    r"(?:役所|役場|庁)?[ の]?(?:\(?公式\)?|オフィシャル|official |コーポレート|企業)? ?"
+    r"(?:役所|役場|庁)?[ の]?(?:\(?公式\)?|オフィシャル|official )?(?:コーポレート|企業)? ?"
     r"(?:ホームページ|(?:ウェブ|web ?)?(?:サイト|site)|hp|トップ(?:ページ)?|top|home|へようこそ)?"
 )
 _ONLY_FORM = re.compile(rf" ?(?:({LEGAL_FORM.pattern})(?: ?[^\W\d]{{1,6}}(?:会|学園|機構))?)? ?")
@@ -53,8 +53,12 @@ _FORM_AFTER = re.compile(rf" ?({LEGAL_FORM.pattern})")
 _FAMILY = re.compile("医療|福祉|学校|宗教|会社|[社財]団")
 _MAY_PRECEDE = ("公式", *"立会都道府県郡省")
 _JOINED = re.compile(r"[ァ-ヺー々㐀-鿿]")
+_KIND_OF_BODY = re.compile(
+    "クリニック|歯科|医院|病院|薬局|事務所|学校|大学|幼稚園|保育園|工務店|製作所|商店|商事|産業|建設"
+    "|組合|協会|商工会|銀行|新聞|ホテル|旅館|神社|教室|農園|裁判所|検察庁"
+)
 _HARMLESS = re.compile(
-    "役所|役場|公式|ホームページ|オフィシャル|採用|本社|本店|コーポレート|トップ|様"
+    "役所|役場|グループ|公式|ホームページ|オフィシャル|採用|本社|本店|コーポレート|トップ|様"
 )
 _BRAND_WORD = re.compile("[a-z]{3,}|[ァ-ヺー]{3,}")
 
@@ -69,7 +73,12 @@ class Title(NamedTuple):
     names_another: bool
 
 
-def cues_in(text: str) -> frozenset[str]:
+def without_markup(text: str) -> str:
+    """Engines mark the searched words in bold, and escape the rest."""
+    return html.unescape(_MARKUP.sub("", text)) if "<" in text or "&" in text else text
+
+
+def _cues_in(text: str) -> frozenset[str]:
     return frozenset(map(_CUE_OF.__getitem__, _CUE.findall(text)))
 
 
@@ -118,16 +127,12 @@ def read_title(title: str, name: Name) -> Title:
         parts = _BREAK.split(title)
         brand = parts[-1].strip() if len(parts) > 1 else ""
         half = max(2, len(name.core) // 2)
-        is_partial = len(name.core) > 3 and (
-            name.core[:half] in title or name.core[-half:] in title
-        )
-        return Title(
-            "part-of-name" if is_partial else "no-name",
-            ABSENT,
-            cues_in(title),
-            brand,
-            bool(LEGAL_FORM.search(title)),
-        )
+        ends = name.core[:half], name.core[-half:]
+        is_partial = len(name.core) > 3 and (ends[0] in title or ends[1] in title)
+        body = _KIND_OF_BODY.search(title)
+        is_another = bool((body and body[0] not in name.core) or LEGAL_FORM.search(title))
+        place = "part-of-name" if is_partial else "no-name"
+        return Title(place, ABSENT, _cues_in(title), brand, is_another)
     *earlier, before = _BREAK.split(around[0])
     after, *later = _BREAK.split(around[1])
     head, tail = "|".join(earlier).strip("| "), "|".join(later).strip("| ")
@@ -140,11 +145,11 @@ def read_title(title: str, name: Name) -> Title:
             after = after[form.end() :]
         opens = bool(_ONLY_FORM.fullmatch(before) or _DECORATION.fullmatch(before))
         closes = bool(_DECORATION.fullmatch(after.strip()))
-        place, stance = _place(opens, closes, bool(head), bool(tail), after.lstrip()[:1])
+        place, stance = _place(opens, closes, bool(head), bool(tail), after[:2])
     return Title(
         place,
         stance,
-        cues_in("|".join(around)),
+        _cues_in("|".join(around)),
         later[-1].strip() if tail else "",
         bool(LEGAL_FORM.search(tail) or LEGAL_FORM.search(head)),
     )
@@ -157,10 +162,12 @@ def _place(opens: bool, closes: bool, head: bool, tail: bool, follows: str) -> t
         return ("name-in-middle", LEADS) if head else ("name-first", LEADS)
     if closes:
         return ("phrase-ends-in-name", LEADS) if tail else ("ends-in-name", SIGNS)
-    if follows == "の":
+    if follows.startswith("の"):
         return "something-of-name", MENTIONS
-    if follows == "(":
+    if "(" in follows:
         return "name-then-brackets", MENTIONS
+    if opens and follows.startswith((" ", "・")):
+        return "name-then-words", LEADS
     return ("starts-with-name" if opens else "name-in-sentence"), MENTIONS
 
 

@@ -1,13 +1,13 @@
 """What differs between search services. To add one, write its class and list it in SERVICES."""
 
-import html
 import re
 from enum import Enum
 from typing import Any, NamedTuple
 from urllib.parse import parse_qs
 
+from furiwake.sites.wording import without_markup
+
 TOP = 10
-_MARKUP = re.compile(r"</?(?:strong|b|em|i|span|mark|br)\b[^<>]{0,200}>", re.IGNORECASE)
 _GOOGLE_REDIRECT = re.compile(r"(?:https?://(?:www\.)?google\.[a-z.]+)?/(?:url|goto)\?(.*)")
 
 
@@ -40,7 +40,7 @@ def dig(value: Any, *path: str | int) -> Any:
 
 
 def _plain(value: Any) -> str:
-    return html.unescape(_MARKUP.sub("", value)) if isinstance(value, str) else ""
+    return without_markup(value) if isinstance(value, str) else ""
 
 
 class Service:
