@@ -13,6 +13,7 @@ from typing import Any, Generic, TypeVar
 
 import dask
 from distributed import Client, KilledWorker, LocalCluster
+from distributed.client import ClosedClientError
 from distributed.comm import CommClosedError, get_address_host_port
 
 from furiwake.errors import FuriwakeError
@@ -115,7 +116,7 @@ def plain_failures() -> Iterator[None]:
             "Workers died again and again on one task, most likely for want of memory. "
             "Give each worker more, or start fewer."
         ) from None
-    except (CancelledError, CommClosedError):
+    except (CancelledError, ClosedClientError, CommClosedError):
         raise FuriwakeError(
             "The cluster stopped or dropped the job. See the scheduler's log, and run it again."
         ) from None
@@ -130,9 +131,9 @@ def connected(address: str, threads: int | None = None) -> Iterator[Workers]:
         )
     with ExitStack() as stack:
         # Failures reach the user as messages of ours; Dask would add its tracebacks.
-        dask_log = logging.getLogger("distributed")
-        stack.callback(dask_log.setLevel, dask_log.level)
-        dask_log.setLevel(logging.CRITICAL)
+        for dask_log in map(logging.getLogger, ("distributed", "distributed.client")):
+            stack.callback(dask_log.setLevel, dask_log.level)
+            dask_log.setLevel(logging.CRITICAL)
         target = stack.enter_context(_local_cluster(threads)) if address == LOCAL else address
         try:
             if address != LOCAL:  # A client given a malformed address hangs at exit.
