@@ -21,7 +21,7 @@ from furiwake.training.corpus import Corpus, Progress, silent
 from furiwake.training.digests import MAX_DIGESTS, copies_in
 from furiwake.training.examples import MOST_HELD_OUT, Census, Examples
 from furiwake.training.holdout import Holdout
-from furiwake.training.keywords import keyword_prior
+from furiwake.training.keywords import keyword_prior, keyword_temperature
 
 # nbsvm cannot forget, so it keeps digests only to notice documents that it is shown again.
 NBSVM_DIGESTS = 20_000
@@ -126,7 +126,9 @@ def calibrated(state: State, window: Window) -> State:
     if not settings.calibrate:
         return replace(state, curve=UNCALIBRATED)
     method = COUNT_METHODS.get(settings.method)
-    curve = fit_curve(window, method.temperature if method else nbsvm.TEMPERATURE, state.documents)
+    usual = method.temperature if method else nbsvm.TEMPERATURE
+    default = keyword_temperature(settings, state.documents) or usual
+    curve = fit_curve(window, default, state.documents)
     return replace(state, window=window, curve=curve)
 
 

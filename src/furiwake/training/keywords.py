@@ -13,6 +13,18 @@ from furiwake.training.examples import Batch, Examples, prepare
 # How many times each list is counted.
 WEIGHT = 5
 
+# With no labelled row, nothing can be held out to calibrate on. These are each method's T and β,
+# for keywords alone and then with guessed rows, that suited eight lists on six sets of texts.
+_TEMPERATURES = {
+    "nbsvm": ((0.62, 0.0), (0.36, 0.0)),
+    "multinomial": ((1.3, 1.0), (0.24, 1.0)),
+    "complement": ((2.0, 0.75), (0.4, 0.75)),
+    "bernoulli": ((13.0, 0.0), (25.0, 0.25)),
+    "gaussian": ((2.4e9, 0.5), (1.2e9, 0.0)),
+    "presence": ((2.2, 0.25), (0.56, 0.75)),
+    "joint": ((2.5, 0.25), (1.5, 0.75)),
+}
+
 
 @dataclass(frozen=True)
 class KeywordPrior:
@@ -26,6 +38,14 @@ class KeywordPrior:
 def seeded_documents(settings: Settings) -> int:
     """How many of a model's documents are keyword lists."""
     return WEIGHT * len(settings.keywords)
+
+
+def keyword_temperature(settings: Settings, documents: int) -> tuple[float, float] | None:
+    """The default T and β of a model of this many documents, if it started from keywords."""
+    if not settings.keywords or settings.method not in _TEMPERATURES:
+        return None
+    alone, with_rows = _TEMPERATURES[settings.method]
+    return with_rows if documents > 2 * seeded_documents(settings) else alone
 
 
 def keyword_prior(settings: Settings) -> KeywordPrior | None:
