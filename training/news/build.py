@@ -1,22 +1,57 @@
-"""Rebuild the bundled model: python training/news/build.py [OUTPUT]"""
+"""Rebuild the bundled model: python training/news/build.py [OUTPUT]
+
+The articles and keywords beside this file are model-written and model-labelled. The articles are
+fiction, often modelled on real events, and no record of fact.
+"""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
-from furiwake.files import DataFiles, train_on_files
-from furiwake.model import BUNDLED, Model, model_path
+import numpy as np
+
+import furiwake
+from furiwake.methods import nbsvm
+from furiwake.model import BUNDLED, model_path
 from furiwake.option_tables import read_keywords
-from furiwake.settings import Settings
+from furiwake.state import State
+from furiwake.tables import read_table
+from furiwake.training.fitting import calibrated
 
 HERE = Path(__file__).parent
+# As many as fit in 3 MB.
+FEATURES = 38_000
+# Real news is harder than these articles, so its temperature is this many times theirs.
+CAUTION = 1.0
 
 
-def build() -> Model:
+def pruned(state: State) -> State:
+    """Keep the features that tell channels apart most."""
+    weights = state.scorer.weights[0, :, : len(state.labels)]
+    kept = np.sort(state.counts.best(np.ptp(weights, axis=1), FEATURES))
+    counts = state.counts.take(kept)
+    scorer = nbsvm.scorer_of(counts.vocabulary, weights[kept], state.scorer.bias)
+    return replace(state, counts=counts, fitted=scorer)
+
+
+def cautious(state: State) -> State:
+    """Stretch the held-out scores, not the curve, so that `learn` refits to the same caution."""
+    window = state.window
+    stretched = replace(window, gaps=CAUTION * window.gaps, true_gap=CAUTION * window.true_gap)
+    # Accuracy on the written articles would promise too much.
+    return replace(calibrated(state, stretched), summary=None)
+
+
+def build() -> furiwake.Model:
     keywords = {}
     for path in sorted(HERE.glob("keywords/*.tsv")):
         keywords |= read_keywords(path)
-    articles = DataFiles([str(path) for path in sorted(HERE.glob("articles/*.tsv"))])
-    return train_on_files(articles, Settings.checked(keywords=keywords))
+    articles = read_table(sorted(HERE.glob("articles/*.tsv"))).columns
+    titles, bodies = articles["title"], articles["body"]
+    # Feeds give a headline, a summary or both, so each article is learned in all three forms.
+    texts = [*titles, *bodies, *map("{}\n{}".format, titles, bodies)]
+    model = furiwake.train(texts, articles["label"] * 3, keywords=keywords, groups=titles * 3)
+    return furiwake.Model(cautious(pruned(model.state)), ["title", "body"])
 
 
 if __name__ == "__main__":
