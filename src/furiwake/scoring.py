@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from furiwake.features.extraction import extract
+from furiwake.features.extraction import KIND_SHIFT, LENGTH, extract
 from furiwake.features.folding import Folded
 from furiwake.features.matrix import scratch, tally
 from furiwake.features.vocabulary import Vocabulary, resolve
@@ -84,7 +84,10 @@ def score_document(
         score = scores[label] = totals[label] + bias[label]
         winner = label if score > best else winner
         best = score if score > best else best
-    return (winner if known else UNKNOWN), known
+    # Every text has a length, so knowing only that is knowing nothing.
+    if known == 0 or (known == 1 and keys[ids[0]] >> np.uint64(KIND_SHIFT) == LENGTH):
+        return UNKNOWN, 0
+    return winner, known
 
 
 @kernel

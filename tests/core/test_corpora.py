@@ -93,5 +93,5 @@ def test_livedoor_trains_as_it_is_downloaded(cli, data_folder, tmp_path):
     model = furiwake.load(tmp_path / "m")
     assert (len(model.labels), model.summary["documents"]) == (9, 7367)
     assert model.summary["held_out"]["accuracy"] >= 0.96
-    assert "title:[0900]" not in features_of(model)
-    assert "title:[http]" not in features_of(model)
+    assert "lead:[iphone]" in features_of(model)
+    assert not {"lead:[0900]", "lead:[article]"} & features_of(model)

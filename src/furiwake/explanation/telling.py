@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from furiwake.explanation.words import Words
-from furiwake.features.extraction import GRAM, RUN, TAG_SHIFT, TOKENS
+from furiwake.features.extraction import PAIR, RUN, TOKEN, TRIGRAM, kinds_of
 from furiwake.features.folding import KATAKANA, LATIN, script_of
 from furiwake.kernels.lanes import Array
 from furiwake.state import State
@@ -22,9 +22,8 @@ def telling_phrases(state: State, most: int) -> list[list[str]]:
     """For each label, folded words that are common in it and rare elsewhere, best first."""
     counts, vocabulary = state.counts, state.counts.vocabulary
     table, totals = counts.table.tocsc(), counts.totals()
-    tags, lengths = vocabulary.keys >> np.uint64(TAG_SHIFT), vocabulary.spellings.lengths
-    is_word = (tags == (GRAM if state.settings.analyzer.rule == TOKENS else RUN)) & (lengths > 0)
-    is_piece = (tags == GRAM) & (lengths > 1) & ~is_word
+    kinds, lengths = kinds_of(vocabulary.keys), vocabulary.spellings.lengths
+    is_word, is_piece = np.isin(kinds, (TOKEN, RUN)), np.isin(kinds, (PAIR, TRIGRAM))
     everything = totals.sum()
 
     def phrases_of(label: int) -> Iterator[str]:

@@ -11,6 +11,7 @@ from furiwake.errors import FuriwakeError
 from furiwake.features import extraction
 from furiwake.features.alignment import align
 from furiwake.features.folding import Folded, fold_texts
+from furiwake.features.naming import name_of
 from furiwake.features.vocabulary import Vocabulary
 from furiwake.kernels.lanes import Array
 
@@ -43,7 +44,8 @@ class Analyzer:
         """The key of every occurrence of a feature, and its start and end in the original text."""
         keys, starts, ends = extraction.locate(self.prepare([text]).codes, self.rule)
         source_starts, source_ends = self.trace(text)
-        return keys, source_starts[starts], source_ends[ends - 1]
+        first = source_starts[starts]
+        return keys, first, np.where(ends > starts, source_ends[ends - 1], first)
 
     def keys_spelled(self, words: Sequence[str]) -> list[Array]:
         """For each word, the keys of the features that are that whole word."""
@@ -56,8 +58,7 @@ class Analyzer:
 
     def names(self, vocabulary: Vocabulary) -> list[str]:
         """A readable name for each feature."""
-        tags = vocabulary.keys.tolist()
-        return list(map(extraction.name_of, tags, vocabulary.spellings.texts()))
+        return list(map(name_of, vocabulary.keys.tolist(), vocabulary.spellings.texts()))
 
     def describe(self) -> dict[str, Any]:
         """The analyzer as JSON, for the model file."""
@@ -66,7 +67,7 @@ class Analyzer:
 
 @dataclass(frozen=True)
 class Chars(Analyzer):
-    """Character 1- and 2-grams, and whole runs of one script. Needs no dictionary."""
+    """Character 1- and 2-grams, runs of one script, and how a text starts and ends."""
 
     name = "chars"
     rule = extraction.CHARS

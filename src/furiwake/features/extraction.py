@@ -1,119 +1,194 @@
 """The one feature extractor, shared by training, prediction and explanation.
 
-A feature is a 64-bit key: a tag for its kind above a payload. The payload is the characters
-themselves when there are one or two, and a hash of them otherwise. Model files store these keys,
-so any change here needs a new file format version.
+A feature is a 64-bit key: its kind above a payload. The payload is the characters themselves when
+there are one or two, and a hash of them otherwise. Model files store these keys, so any change to
+them needs a new file format version.
+
+Text is too unpredictable to branch on. So each position gets a key, which is NOTHING where there is
+no feature, and lists are filtered by writing every item and advancing only past those to keep.
 """
 
+import math
 from typing import TypeVar
 
 import numpy as np
 
-from furiwake.features.folding import CODE, DIGIT, KATAKANA, LATIN, NEWLINE, SCRIPT_SHIFT, SPACE
+from furiwake.features.folding import (
+    CODE,
+    DIGIT,
+    HIRAGANA,
+    LATIN,
+    NEWLINE,
+    OTHER,
+    SCRIPT_SHIFT,
+    SPACE,
+)
 from furiwake.kernels.compiling import kernel, step
 from furiwake.kernels.lanes import Array
 
-_Length = TypeVar("_Length", int, Array)
-
+# The rules for cutting text into features.
 CHARS, TRIGRAMS, TOKENS = range(3)
 
-TAG_SHIFT = 60
-GRAM, RUN, LONG_NUMBER = 1, 2, 3
-TAG_KIND, IN_TITLE = 7, 8
+# The kinds of feature. CHARS makes all but the first two. Adding IN_LEAD to SINGLE, PAIR or RUN
+# gives the same thing near the start of a text, where news says what it is about.
+KIND_SHIFT = 60
+TOKEN, TRIGRAM, SINGLE, PAIR, RUN, LINE_END, IN_TAIL, LENGTH = 1, 2, 3, 4, 5, 6, 7, 8
+IN_LEAD = 8
 
-LONG_NUMBER_DIGITS = 5
-TITLE_LENGTH = 120
+LEAD = 120  # characters
+TAIL = 16  # characters; Japanese puts its verb, and so its verdict, last
+LONG_NUMBER = 5  # digits
 
-_GRAM = np.uint64(GRAM << TAG_SHIFT)
-_RUN = np.uint64(RUN << TAG_SHIFT)
-_LONG_NUMBER = np.uint64(LONG_NUMBER << TAG_SHIFT)
-_IN_TITLE = np.uint64(IN_TITLE << TAG_SHIFT)
-_SEED = np.uint64(0x2545F4914F6CDD1D)
+NOTHING = np.uint64(0)
 MIX = np.uint64(0x9E3779B97F4A7C15)
+_SEED = np.uint64(0x2545F4914F6CDD1D)
+_KIND_BITS, _CODE_BITS = np.uint64(64 - KIND_SHIFT), np.uint64(21)
+_ZERO = ord("0")
+_Length = TypeVar("_Length", int, Array)
 
 
 @step
-def _hashed(state: np.uint64, code: np.uint32) -> np.uint64:
-    return (state + np.uint64(code & CODE)) * MIX
+def _key(kind: int, payload: np.uint64) -> np.uint64:
+    return np.uint64(kind) << np.uint64(KIND_SHIFT) | payload
 
 
 @step
-def _put(keys: Array, spans: Array | None, size: int, key: np.uint64, start: int, end: int) -> None:
-    """Write a feature at `size`. Callers keep it by adding to `size`, which needs no branch."""
-    keys[np.uint64(size)] = key
+def _put(keys: Array, spans: Array | None, at: int, key: np.uint64, start: int, end: int) -> None:
+    keys[np.uint64(at)] = key
     if spans is not None:
-        spans[np.uint64(size)] = start << 32 | end
+        spans[np.uint64(at)] = start << 32 | end
 
 
 @step
-def _chars(text: Array, zone: np.uint64, keys: Array, spans: Array | None, size: int) -> int:
-    last = len(text) - 1
-    state, run_start = _SEED, 0
-    for at in range(len(text)):
-        code = text[at]
-        following = text[np.uint64(at + 1)] if at < last else np.uint32(NEWLINE)
-        script, next_script = code >> SCRIPT_SHIFT, following >> SCRIPT_SHIFT
-        single = np.uint64((code & CODE) + 1)
-        spelled = (script > SPACE) & (script < LATIN)
-        _put(keys, spans, size, zone | _GRAM | single, at, at + 1)
-        size += spelled
-        pair = single << np.uint64(21) | np.uint64((following & CODE) + 1)
-        _put(keys, spans, size, zone | _GRAM | pair, at, at + 2)
-        size += spelled & (next_script > SPACE) & (next_script < LATIN)
-        state = _hashed(state, code)
-        length = at + 1 - run_start
-        key = _RUN | state >> np.uint64(4)
-        if (script == DIGIT) & (length >= LONG_NUMBER_DIGITS):
-            key = _LONG_NUMBER | np.uint64(length)
-        _put(keys, spans, size, zone | key, run_start, at + 1)
-        ends = script != next_script
-        size += ends & (script >= KATAKANA) & ((length > 1) | (script >= LATIN))
-        state = _SEED if ends else state
-        run_start = at + 1 if ends else run_start
+def _hashed(text: Array, start: int, end: int) -> np.uint64:
+    state = _SEED
+    for at in range(np.uint64(start), np.uint64(end)):
+        state = (state + np.uint64(text[at] & CODE)) * MIX
+    return state >> _KIND_BITS
+
+
+@step
+def _script(text: Array, at: int) -> int:
+    return text[np.uint64(at)] >> SCRIPT_SHIFT  # type: ignore[no-any-return]
+
+
+@step
+def _stands_alone(text: Array, at: int) -> bool:
+    """Whether a character means something by itself, unlike a space, a Latin letter or a digit."""
+    return (_script(text, at) > SPACE) & (_script(text, at) < LATIN)
+
+
+@step
+def _letter(text: Array, at: int) -> np.uint64:
+    """A character as n-grams see it: every digit is 0."""
+    return np.uint64(_ZERO if _script(text, at) == DIGIT else text[np.uint64(at)] & CODE)
+
+
+@step
+def _pair(text: Array, at: int) -> np.uint64:
+    return _letter(text, at) << _CODE_BITS | _letter(text, at + 1)
+
+
+@step
+def _singles(
+    text: Array, start: int, kind: int, keys: Array, spans: Array | None, size: int
+) -> int:
+    own = text[start:]
+    for at in range(len(own)):
+        key = _key(kind, np.uint64(own[at] & CODE)) if _stands_alone(own, at) else NOTHING
+        _put(keys, spans, size + at, key, start + at, start + at + 1)
+    return size + len(own)
+
+
+@step
+def _pairs(text: Array, kind: int, keys: Array, spans: Array | None, size: int) -> int:
+    for at in range(len(text) - 1):
+        is_wanted = _stands_alone(text, at) | _stands_alone(text, at + 1)
+        key = _key(kind, _pair(text, at))
+        _put(keys, spans, size + at, key if is_wanted else NOTHING, at, at + 2)
+    return size + max(len(text) - 1, 0)
+
+
+@step
+def _runs(text: Array, kind: int, keys: Array, spans: Array | None, size: int) -> tuple[int, int]:
+    """Write the runs of one script and, for the whole text, its line ends; also count its lines."""
+    ends = keys[len(keys) - len(text) - 1 :].view(np.int64)
+    wanted = keys[len(keys) - 2 * len(text) - 2 :].view(np.int64)
+    runs = count = lines = start = 0
+    for at in range(len(text) - 1):
+        ends[np.uint64(runs)] = at + 1
+        runs += _script(text, at) != _script(text, at + 1)
+    ends[runs] = len(text)
+    for end in ends[: runs + (len(text) > 0)]:
+        script = _script(text, start)
+        wanted[np.uint64(count)] = start << 32 | end
+        count += (script >= LATIN) | ((script > OTHER) & (end - start > 1 + (script == HIRAGANA)))
+        if text[np.uint64(start)] == NEWLINE or end == len(text):
+            lines += 1
+            last = end - 1 - (script == SPACE)
+            if kind == RUN and last >= 2:
+                letters = _pair(text, last - 2) << _CODE_BITS | _letter(text, last)
+                key = _key(LINE_END, letters * MIX >> _KIND_BITS)
+                _put(keys, spans, size, key, last - 2, last + 1)
+                size += 1
+        start = end
+    for at in range(count):
+        start, end = wanted[at] >> 32, wanted[at] & 0xFFFFFFFF
+        is_long_number = (_script(text, start) == DIGIT) & (end - start >= LONG_NUMBER)
+        payload = np.uint64(end - start) if is_long_number else _hashed(text, start, end)
+        _put(keys, spans, size + at, _key(kind, payload), start, end)
+    return size + count, lines
+
+
+@step
+def _chars(text: Array, keys: Array, spans: Array | None) -> int:
+    _put(keys, spans, 0, _key(LENGTH, np.uint64(2 * math.log2(len(text) + 1))), 0, 0)
+    size = _singles(text, max(len(text) - TAIL, 0), IN_TAIL, keys, spans, 1)
+    zone = text
+    for offset in (0, IN_LEAD):
+        size = _singles(zone, 0, SINGLE + offset, keys, spans, size)
+        size = _pairs(zone, PAIR + offset, keys, spans, size)
+        size, lines = _runs(zone, RUN + offset, keys, spans, size)
+        if lines == 1 and len(text) <= 2 * LEAD:
+            break
+        end = min(len(text), LEAD)
+        # A long number must not be cut into a short one, whose digits would be kept.
+        while 0 < end < len(text) and _script(text, end) == DIGIT:
+            end -= 1
+        zone = text[:end]
     return size
 
 
 @step
-def _trigrams(text: Array, keys: Array, spans: Array | None) -> int:
-    for at in range(len(text) - 2):
-        state = _hashed(_hashed(_hashed(_SEED, text[at]), text[at + 1]), text[at + 2])
-        _put(keys, spans, at, _GRAM | state >> np.uint64(4), at, at + 3)
-    return max(len(text) - 2, 0)
-
-
-@step
 def _tokens(text: Array, keys: Array, spans: Array | None) -> int:
-    last = len(text) - 1
-    state, start, size = _SEED, 0, 0
-    for at in range(len(text)):
-        is_space = text[at] >> SCRIPT_SHIFT == SPACE
-        state = _SEED if is_space else _hashed(state, text[at])
-        start = at + 1 if is_space else start
-        _put(keys, spans, size, _GRAM | state >> np.uint64(4), start, at + 1)
-        size += at == last or text[np.uint64(at + 1)] >> SCRIPT_SHIFT == SPACE
+    start = size = 0
+    for at in range(len(text) + 1):
+        if at == len(text) or _script(text, at) == SPACE:
+            _put(keys, spans, size, _key(TOKEN, _hashed(text, start, at)), start, at)
+            start, size = at + 1, size + 1
     return size
 
 
 @step
 def extract(text: Array, rule: int, keys: Array, spans: Array | None) -> int:
-    """Write a folded text's features to `keys`, repeats included, and give their number.
+    """Write a folded text's keys, repeats and NOTHINGs included, and give their number.
 
     `spans`, if given, gets each one's start and end in the text, as `start << 32 | end`.
     """
+    if not len(text):
+        return 0
+    if rule == CHARS:
+        return _chars(text, keys, spans)
     if rule == TOKENS:
         return _tokens(text, keys, spans)
-    if rule == TRIGRAMS:
-        return _trigrams(text, keys, spans)
-    size = _chars(text, np.uint64(0), keys, spans, np.int64(0))  # type: ignore[arg-type]
-    for at in range(min(len(text), TITLE_LENGTH)):
-        if text[at] == NEWLINE:
-            return _chars(text[:at], _IN_TITLE, keys, spans, size)
-    return size
+    for at in range(len(text) - 2):
+        _put(keys, spans, at, _key(TRIGRAM, _hashed(text, at, at + 3)), at, at + 3)
+    return max(len(text) - 2, 0)
 
 
 def most_features(characters: _Length) -> _Length:
-    """Room for all that `extract` may write for a text of this length."""
-    room: _Length = 5 * characters + 4
+    """The room that `extract` needs for a text of this length, its working space included."""
+    room: _Length = 5 * characters + 4 * np.minimum(characters, LEAD) + 8
     return room
 
 
@@ -126,15 +201,9 @@ def locate(text: Array, rule: int) -> tuple[Array, Array, Array]:
     """The key, start and end of every occurrence of a feature in one folded text."""
     keys = np.empty(most_features(len(text)), np.uint64)
     spans = np.empty(len(keys), np.int64)
-    size = _extract(text, rule, keys, spans)
-    return keys[:size], spans[:size] >> 32, spans[:size] & 0xFFFFFFFF
+    found = np.flatnonzero(keys[: _extract(text, rule, keys, spans)])
+    return keys[found], spans[found] >> 32, spans[found] & 0xFFFFFFFF
 
 
-def name_of(key: int, spelling: str) -> str:
-    """A feature for people: 東京 is an n-gram or a word, and [東京] a whole run of one script."""
-    tag = key >> TAG_SHIFT
-    if tag & TAG_KIND == LONG_NUMBER:
-        spelling = f"<{key & CODE} digits>"
-    elif tag & TAG_KIND == RUN:
-        spelling = f"[{spelling}]"
-    return f"title:{spelling}" if tag & IN_TITLE else spelling
+def kinds_of(keys: Array) -> Array:
+    return (keys >> np.uint64(KIND_SHIFT)).astype(np.int64)

@@ -6,14 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from furiwake.features.extraction import LONG_NUMBER, TAG_KIND, TAG_SHIFT, extract, most_features
+from furiwake.features.extraction import NOTHING, extract, most_features
 from furiwake.features.folding import Folded
+from furiwake.features.naming import spell
 from furiwake.features.vocabulary import Vocabulary, hash_table, resolve, slot_of
 from furiwake.kernels.compiling import kernel, step
 from furiwake.kernels.lanes import Array
 from furiwake.kernels.threads import in_parallel, thread_count
 
-LONGEST_SPELLING = 255
 _WORTH_A_THREAD = 100_000  # characters
 _KEPT_SCRATCH = 1 << 16  # features
 
@@ -92,7 +92,7 @@ def _count_rows(
         resolve(found[:total], slots, keys, occurrences, work[1])
         if spans is not None:
             for at in range(total):
-                if occurrences[at] != unknown:
+                if (occurrences[at] != unknown) | (found[at] == NOTHING):
                     continue
                 slot = slot_of(found[at], slots, keys)
                 if slots[slot] == unknown:
@@ -134,10 +134,7 @@ def _count(text: Folded, rule: int, fixed: Vocabulary | None) -> tuple[Vocabular
     if fixed is not None:
         return fixed, matrix
     keys = table[1][:size].copy()
-    # A long number is known by its length alone: its digits must stay out of the model.
-    is_number = (keys >> np.uint64(TAG_SHIFT)) & np.uint64(TAG_KIND) == LONG_NUMBER
-    spelled = np.where(is_number, 0, np.minimum(origins[:size, 1], LONGEST_SPELLING))
-    return Vocabulary(keys, Folded.cut(text.codes, origins[:size, 0], spelled)), matrix
+    return Vocabulary(keys, spell(keys, text.codes, *origins[:size].T)), matrix
 
 
 def count_features(

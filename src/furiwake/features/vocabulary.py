@@ -11,12 +11,13 @@ from furiwake.features.folding import Folded
 from furiwake.kernels.compiling import kernel, step
 from furiwake.kernels.lanes import Array
 
-_ONE = np.uint64(1)
+_ONE, _HALF = np.uint64(1), np.uint64(32)
 
 
 @step
 def _home(key: np.uint64, slots: Array) -> np.uint64:
-    return ((key * MIX) >> np.uint64(32)) * np.uint64(len(slots)) >> np.uint64(32)
+    """Rounding up leaves slot 0 to the key NOTHING, which is then known to be absent at once."""
+    return ((key * MIX >> _HALF) * np.uint64(len(slots) - 1) + np.uint64(0xFFFFFFFF)) >> _HALF
 
 
 @step
@@ -24,7 +25,7 @@ def slot_of(key: np.uint64, slots: Array, keys: Array) -> np.uint64:
     """The slot that holds a key's id, or the vacant one where it would go."""
     slot = _home(key, slots)
     while (keys[slots[slot]] != key) & (slots[slot] != len(keys) - 1):
-        slot = (slot + _ONE) & np.uint64(len(slots) - 1)
+        slot = slot + _ONE if slot + _ONE < len(slots) else _ONE
     return slot
 
 
@@ -54,7 +55,7 @@ def hash_table(keys: Array, capacity: int) -> tuple[Array, Array]:
     """Slots, and `keys` padded to `capacity + 1`. A vacant slot holds the id `capacity`."""
     padded = np.zeros(capacity + 1, np.uint64)
     padded[: len(keys)] = keys
-    slots = np.full(1 << (3 * capacity + 1).bit_length(), capacity, np.uint32)
+    slots = np.full(4 * capacity + 3, capacity, np.uint32)
     _fill(slots, padded, len(keys))
     return slots, padded
 

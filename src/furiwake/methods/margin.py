@@ -18,7 +18,7 @@ from furiwake.scoring import NORMALISED_LOG, to_values
 
 @dataclass(frozen=True)
 class Rows:
-    """Sparse rows of feature values, with each row's label and the cost of missing its margin."""
+    """Sparse rows of feature values, with each row's label and the cost of missing a margin."""
 
     starts: Array
     ids: Array
@@ -56,6 +56,7 @@ def _descend(
     state: Array,
     duals: Array,
     margins: Array,
+    own_margins: Array,
     sums: Array,
 ) -> None:
     """One pass. `state[feature]` is its weights, then its freedoms; the last one is the bias."""
@@ -76,7 +77,8 @@ def _descend(
         softness, moved = 0.5 / costs[row], False
         for lane in range(labels_in_block):
             sign = 1.0 if labels[row] == first_label + lane else -1.0
-            margin = margins[row, lane] if len(margins) else 1.0
+            margin = own_margins[first_label + lane] if sign > 0 else 1.0
+            margin = margins[row, lane] if len(margins) else margin
             dual = duals[row, lane]
             gradient = sign * sums[0, lane] - margin + softness * dual
             change = max(-gradient / (sums[1, lane] + softness), -dual)
@@ -98,14 +100,14 @@ def descend(
     orders: list[Array],
     weights: Array,
     freedom: Array,
+    margins: Array,
     duals: Array | None = None,
-    margins: Array | None = None,
     threads: int | None = 1,
 ) -> tuple[Array, Array]:
     """Make a pass in each order, and give the new weights and duals.
 
-    `weights` and `freedom` are features x labels, with the bias as the last feature. `duals` and
-    `margins` are rows x labels, and default to 0 and 1.
+    `weights` and `freedom` are features x labels, with the bias as the last feature. `duals` are
+    rows x labels. So are `margins`, or else each label's for its own rows, the others' being 1.
     """
     features, labels = weights.shape
     arrays = rows.starts, rows.ids, rows.values, rows.labels, rows.costs
@@ -117,10 +119,12 @@ def descend(
         state, sums = aligned_zeros((features, 2, LANES)), aligned_zeros((3, LANES))
         state[:, 0, :size], state[:, 1, :size] = weights[:, block], freedom[:, block]
         own_duals = np.ascontiguousarray(new_duals[:, block])
-        wanted = np.zeros((0, size)) if margins is None else margins[:, block]
-        wanted = np.ascontiguousarray(wanted, np.float32)
+        by_row, own = (
+            (margins[:, block], []) if margins.ndim == 2 else (np.zeros((0, size)), margins)
+        )
+        wanted = np.ascontiguousarray(by_row, np.float32), np.asarray(own, np.float64)
         for order in orders:
-            _descend(arrays, order, first, size, state, own_duals, wanted, sums)
+            _descend(arrays, order, first, size, state, own_duals, *wanted, sums)
         new_weights[:, block], new_duals[:, block] = state[:, 0, :size], own_duals
 
     in_parallel(solve_block, range(0, labels, LANES), threads)

@@ -9,6 +9,7 @@ from furiwake.features.matrix import count_features
 from furiwake.features.vocabulary import Vocabulary
 from furiwake.kernels.lanes import Array, aligned_zeros, width_for
 from furiwake.methods.counts import Counts
+from furiwake.methods.emphasis import Emphasis, most_useful, own_margins
 from furiwake.methods.margin import Rows, descend, into_values
 from furiwake.scoring import NORMALISED_LOG, Scorer
 from furiwake.settings import Settings
@@ -17,34 +18,13 @@ from furiwake.training.digests import stirred
 from furiwake.training.examples import Examples
 from furiwake.training.holdout import Holdout
 
-FEATURES = 80_000
-MAX_WEIGHTS = 1 << 27
+FEATURES = 64_000
 TEMPERATURE = (0.2, 0.0)
-COST = 1.5
-_PASSES = 6
-
-
-def most_useful(counts: Counts, most: int) -> Array:
-    """The ids of the features to keep, commonest first so that they share the cache."""
-    frequency = counts.totals()
-    kept = counts.best(frequency, min(most, MAX_WEIGHTS // width_for(len(counts.labels))))
-    return kept[np.lexsort((counts.vocabulary.keys[kept], -frequency[kept]))]
-
-
-def freedom_of(counts: Counts, ids: Array, settings: Settings) -> Array:
-    """How far each of these features' weights may move for each label, and then the bias."""
-    table = counts.table
-    alpha = settings.alpha_for(counts.vocabulary)
-    mass = np.bincount(table.indices, table.data, table.shape[1])
-    size_ratio = ((mass.sum() - mass + alpha.sum()) / (mass + alpha.sum())).astype(np.float32)
-    inside = table[ids].astype(np.float32).toarray()
-    frequency, alpha = inside.sum(axis=1, keepdims=True), alpha[ids, None].astype(np.float32)
-    ratio = np.log((inside + alpha) / (frequency - inside + alpha) * size_ratio)
-    rarity = 1 + np.log((1 + float(counts.documents.sum())) / (1 + frequency))
-    freedom = (ratio**2 + 0.5) * rarity
-    # On average a document then has unit length, which is what COST is relative to.
-    freedom /= (freedom * frequency).sum() / max(frequency.sum() * len(mass), 1)
-    return np.vstack([freedom, np.full((1, len(mass)), 0.1, np.float32)])
+COST = 2.0
+_PASSES = 5
+# Naive Bayes is blended in at this strength, which halves by this many feature occurrences.
+_BLEND, _BLEND_FADES = 0.3, 1_000_000
+_SAMPLE = 1000
 
 
 def scorer_of(vocabulary: Vocabulary, weights: Array, bias: Array) -> Scorer:
@@ -64,7 +44,7 @@ def prior_shift(counts: Counts, settings: Settings) -> Array:
 
 def _sweep(
     examples: Examples,
-    problem: tuple[Vocabulary, list[str], Array, int, Holdout, int | None],
+    problem: tuple[Vocabulary, list[str], Array, Array, int, Holdout, int | None],
     weights: Array,
     passes: range,
     threads: int | None,
@@ -72,7 +52,7 @@ def _sweep(
     keywords: Examples | None,
 ) -> tuple[Array, sparse.csr_array]:
     """Improve the weights on one shard; give them and the shard's duals."""
-    vocabulary, labels, freedom, rule, holdout, fold = problem
+    vocabulary, labels, freedom, margins, rule, holdout, fold = problem
     examples = Examples.joined([examples, keywords]) if keywords else examples
     trained = np.flatnonzero(holdout.fold_of(examples) != fold)
     _, matrix = count_features(examples.text, rule, vocabulary, threads)
@@ -82,8 +62,15 @@ def _sweep(
     digests = examples.labelled_digests()[trained]
     orders = [trained[np.argsort(stirred(digests, 2 + number))] for number in passes]
     duals = None if stored_duals is None else stored_duals.toarray()
-    weights, duals = descend(rows, orders, weights, freedom, duals, threads=threads)
+    weights, duals = descend(rows, orders, weights, freedom, margins, duals, threads)
     return weights, sparse.csr_array(duals if passes.stop < _PASSES else duals[:0])
+
+
+def _spread(examples: Examples, scorer: Scorer, rule: int, keywords: Examples | None) -> float:
+    """The standard deviation of some documents' scores. No label is looked at."""
+    examples = examples or keywords or examples
+    sample = examples.take(np.argsort(examples.rows["digest"])[:_SAMPLE])
+    return float(scorer.score(sample.text, rule).values.std()) if len(sample) else 0.0
 
 
 def fit(
@@ -102,8 +89,10 @@ def fit(
     """
     counts = counts.take(most_useful(counts, FEATURES))
     width = min(corpus.width, corpus.shards)
-    freedom = freedom_of(counts, np.arange(len(counts.vocabulary)), settings) * np.float32(width)
-    problem = counts.vocabulary, counts.labels, freedom, settings.analyzer.rule, *held_out
+    vocabulary, rule = counts.vocabulary, settings.analyzer.rule
+    emphasis = Emphasis(counts, np.arange(len(vocabulary)))
+    freedom = emphasis.freedom(settings.alpha_for(vocabulary)) * np.float32(width)
+    problem = vocabulary, counts.labels, freedom, own_margins(counts.documents), rule, *held_out
     weights = np.zeros_like(freedom)
     stride = _PASSES if corpus.shards == 1 else 1
     places: dict[int, int] = {}
@@ -129,5 +118,9 @@ def fit(
                 weights = weights + change / np.float32(width)
                 done = first * corpus.shards + (shards[-1] + 1) * stride
                 progress("Fitting", done, _PASSES * corpus.shards)
+    bayes = emphasis.complement()
+    alone = scorer_of(vocabulary, bayes, np.zeros(len(counts.labels)))
+    if spread := next(corpus.run(_spread, (alone, rule, keywords), [(0,)])):
+        weights[:-1] += bayes * (_BLEND / float(1 + counts.table.sum() / _BLEND_FADES) / spread)
     bias = np.where(counts.documents > 0, weights[-1] + prior_shift(counts, settings), -np.inf)
     return counts, scorer_of(counts.vocabulary, weights[:-1], bias)

@@ -11,6 +11,7 @@ from furiwake.features.matrix import count_features
 from furiwake.kernels.lanes import Array
 from furiwake.methods import nbsvm
 from furiwake.methods.counts import DOCUMENTS, Counts, positions
+from furiwake.methods.emphasis import Emphasis, most_useful
 from furiwake.methods.margin import Rows, descend, into_values
 from furiwake.scoring import Scorer
 from furiwake.settings import Settings
@@ -48,7 +49,7 @@ def learn(
     bias[columns] = scorer.bias
 
     batch = Rows(matrix.starts, matrix.ids, into_values(matrix), truth, np.zeros(len(truth)))
-    freedom = nbsvm.freedom_of(new, ids, settings)
+    freedom = Emphasis(new, ids).freedom(settings.alpha_for(new.vocabulary))
     freedom[-1] = 0
     rows = _with_averages(batch, old, ids)
     digests = np.append(examples.labelled_digests(), np.arange(len(labels), dtype=np.uint64))
@@ -59,7 +60,7 @@ def learn(
     margins[: len(truth)] = 1 - signs * scores
     # A few documents are corrections, and are pressed until their answers change.
     for _ in range(6 if is_correction else 1):
-        change, _ = descend(rows, orders, np.zeros_like(freedom), freedom, None, margins, threads)
+        change, _ = descend(rows, orders, np.zeros_like(freedom), freedom, margins, None, threads)
         wrong = np.flatnonzero((scores + batch.times(change[:-1])).argmax(axis=1) != truth)
         if not len(wrong):
             break
@@ -70,7 +71,7 @@ def learn(
 
     if len(new.vocabulary) <= MAX_FEATURES:
         return new, start
-    kept = nbsvm.most_useful(new, MAX_FEATURES * 3 // 4)
+    kept = most_useful(new, MAX_FEATURES * 3 // 4)
     if is_correction:
         kept = np.append(kept, np.setdiff1d(ids, kept)[: MAX_FEATURES // 8])
     new = new.take(kept)
