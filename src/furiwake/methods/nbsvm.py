@@ -22,6 +22,8 @@ FEATURES = 64_000
 TEMPERATURE = (0.2, 0.0)
 COST = 2.0
 _PASSES = 5
+# More shards at once than this wait on the driver, which combines their weights.
+_WIDEST = 16
 # Naive Bayes is blended in at this strength, which halves by this many feature occurrences.
 _BLEND, _BLEND_FADES = 0.3, 1_000_000
 _SAMPLE = 1000
@@ -63,7 +65,7 @@ def _sweep(
     orders = [trained[np.argsort(stirred(digests, 2 + number))] for number in passes]
     duals = None if stored_duals is None else stored_duals.toarray()
     weights, duals = descend(rows, orders, weights, freedom, margins, duals, threads)
-    return weights, sparse.csr_array(duals if passes.stop < _PASSES else duals[:0])
+    return weights, sparse.csr_array(duals if len(passes) == 1 else duals[:0])
 
 
 def _spread(examples: Examples, scorer: Scorer, rule: int, keywords: Examples | None) -> float:
@@ -88,16 +90,17 @@ def fit(
     others would move the same way, and their results are averaged (the CoCoA+ scheme).
     """
     counts = counts.take(most_useful(counts, FEATURES))
-    width = min(corpus.width, corpus.shards)
+    width = min(corpus.width, corpus.shards, _WIDEST)
+    passes = _PASSES + int(3 * (width**0.5 - 1))  # Averaged steps are shorter.
     vocabulary, rule = counts.vocabulary, settings.analyzer.rule
     emphasis = Emphasis(counts, np.arange(len(vocabulary)))
     freedom = emphasis.freedom(settings.alpha_for(vocabulary)) * np.float32(width)
     problem = vocabulary, counts.labels, freedom, own_margins(counts.documents), rule, *held_out
     weights = np.zeros_like(freedom)
-    stride = _PASSES if corpus.shards == 1 else 1
+    stride = passes if corpus.shards == 1 else 1
     places: dict[int, int] = {}
     with Spool() as spool:
-        for first in range(0, _PASSES, stride):
+        for first in range(0, passes, stride):
             remaining = iter(range(corpus.shards))
             while shards := list(islice(remaining, width)):
                 calls = [
@@ -113,11 +116,11 @@ def fit(
                 results = corpus.run(_sweep, shared, calls)
                 for shard, (moved, duals) in zip(shards, results, strict=True):
                     change += moved - weights
-                    if first + stride < _PASSES:
+                    if first + stride < passes:
                         places[shard] = spool.put(duals)
                 weights = weights + change / np.float32(width)
                 done = first * corpus.shards + (shards[-1] + 1) * stride
-                progress("Fitting", done, _PASSES * corpus.shards)
+                progress("Fitting", done, passes * corpus.shards)
     bayes = emphasis.complement()
     alone = scorer_of(vocabulary, bayes, np.zeros(len(counts.labels)))
     if spread := next(corpus.run(_spread, (alone, rule, keywords), [(0,)])):
