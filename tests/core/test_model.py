@@ -148,7 +148,8 @@ def test_a_label_with_one_example_trains():
 
 def test_long_numbers_stay_out_of_the_model():
     model = furiwake.train(["口座1234567へ", "電話０９０８７６５４３２１"], ["a", "b"])
-    assert not any(set("23456") & set(name) for name in features_of(model))
+    assert "[0000000]" in features_of(model)
+    assert not set("23456") & set("".join(model.state.counts.vocabulary.spellings.texts()))
     assert model.predict(["7654321", "08011112222"]) == ["a", "b"]
 
 

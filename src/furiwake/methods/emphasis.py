@@ -74,7 +74,8 @@ class Emphasis:
         is_word = np.isin(kinds, (extraction.TOKEN, extraction.TRIGRAM, extraction.RUN))
         is_gram = np.isin(kinds, (extraction.SINGLE, extraction.PAIR, extraction.IN_TAIL))
         content: Array = is_word & np.isin(first, (KANJI, KATAKANA, LATIN))
-        return content | (is_gram & (first == KANJI) & (last == KANJI))
+        content |= is_gram & (first == KANJI) & (last == KANJI)
+        return content
 
 
 def own_margins(documents: Array) -> Array:
