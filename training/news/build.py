@@ -20,9 +20,11 @@ from furiwake.training.fitting import calibrated
 
 HERE = Path(__file__).parent
 # As many as fit in 3 MB.
-FEATURES = 38_000
+FEATURES = 42_000
 # Real news is harder than these articles, so its temperature is this many times theirs.
-CAUTION = 1.0
+CAUTION = 1.8
+# Plain reports outnumber features in most feeds, so close calls lean their way by this score.
+REPORTS, LEANING = ("政治", "経済", "国際", "国内"), 0.15
 
 
 def pruned(state: State) -> State:
@@ -32,6 +34,12 @@ def pruned(state: State) -> State:
     counts = state.counts.take(kept)
     scorer = nbsvm.scorer_of(counts.vocabulary, weights[kept], state.scorer.bias)
     return replace(state, counts=counts, fitted=scorer)
+
+
+def leaning(state: State) -> State:
+    """Move the bias. Fixed priors would do the same, but would refuse a user's new channel."""
+    bias = state.scorer.bias + LEANING * np.isin(state.labels.shown, REPORTS)
+    return replace(state, fitted=replace(state.scorer, bias=bias))
 
 
 def cautious(state: State) -> State:
@@ -50,8 +58,9 @@ def build() -> furiwake.Model:
     titles, bodies = articles["title"], articles["body"]
     # Feeds give a headline, a summary or both, so each article is learned in all three forms.
     texts = [*titles, *bodies, *map("{}\n{}".format, titles, bodies)]
-    model = furiwake.train(texts, articles["label"] * 3, keywords=keywords, groups=titles * 3)
-    return furiwake.Model(cautious(pruned(model.state)), ["title", "body"])
+    labels, groups = articles["label"] * 3, titles * 3
+    model = furiwake.train(texts, labels, alpha=0.3, keywords=keywords, groups=groups)
+    return furiwake.Model(cautious(leaning(pruned(model.state))), ["title", "body"])
 
 
 if __name__ == "__main__":

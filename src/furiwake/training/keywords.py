@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from furiwake.features.extraction import IN_TAIL, KIND_SHIFT, LENGTH, LINE_END
 from furiwake.features.matrix import count_features
 from furiwake.labels import Labels
 from furiwake.methods.counts import OCCURRENCES, Counts
@@ -16,11 +17,11 @@ WEIGHT = 5
 # With no labelled row, nothing can be held out to calibrate on. These are each method's T and β,
 # for keywords alone and then with guessed rows, that suited eight lists on six sets of texts.
 _TEMPERATURES = {
-    "nbsvm": ((0.62, 0.0), (0.36, 0.0)),
+    "nbsvm": ((0.75, 0.0), (0.42, 0.0)),
     "multinomial": ((1.3, 1.0), (0.24, 1.0)),
     "complement": ((2.0, 0.75), (0.4, 0.75)),
-    "bernoulli": ((13.0, 0.0), (25.0, 0.25)),
-    "gaussian": ((2.4e9, 0.5), (1.2e9, 0.0)),
+    "bernoulli": ((13.0, 0.0), (28.0, 0.25)),
+    "gaussian": ((2.4e9, 0.5), (1.5e9, 0.0)),
     "presence": ((2.2, 0.25), (0.56, 0.75)),
     "joint": ((2.5, 0.25), (1.5, 0.75)),
 }
@@ -58,6 +59,9 @@ def keyword_prior(settings: Settings) -> KeywordPrior | None:
     vocabulary, matrix = count_features(examples.text, settings.analyzer.rule)
     names = labels.identities
     once = Counts.of(vocabulary, matrix, names, examples.label_ids(names), [OCCURRENCES])
+    # How long a keyword is, and what it ends with, say nothing about the texts that hold it.
+    kinds = once.vocabulary.keys >> np.uint64(KIND_SHIFT)
+    once = once.take(np.flatnonzero(~np.isin(kinds, [LENGTH, LINE_END, IN_TAIL])))
     tables = {power: once.table.copy() for power in settings.powers}
     for power, table in tables.items():
         table.data = WEIGHT * table.data**power
