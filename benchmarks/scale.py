@@ -69,19 +69,20 @@ def resident_bytes(process):
 
 
 def measure(*command):
-    """Seconds, and the peak megabytes of the command's processes added together."""
-    peaks, start = {}, time.perf_counter()
+    """Seconds; then CPU seconds and peak megabytes, added up over the command's processes."""
+    work, peaks, start = {}, {}, time.perf_counter()
     with tempfile.TemporaryFile() as errors:
         running = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors)
         while running.poll() is None:
             with suppress(psutil.Error):
                 for process in [running, *running.children(recursive=True)]:
                     peaks[process.pid] = max(peaks.get(process.pid, 0), resident_bytes(process))
+                    work[process.pid] = sum(process.cpu_times()[:2])
             time.sleep(0.05)
         if running.returncode:
             errors.seek(0)
             raise SystemExit(errors.read().decode(errors="replace"))
-    return time.perf_counter() - start, sum(peaks.values()) / 1e6
+    return time.perf_counter() - start, sum(work.values()), sum(peaks.values()) / 1e6
 
 
 def row(*cells):
@@ -95,7 +96,7 @@ def heading(*cells):
 
 
 def cost(figures):
-    return f"{figures[0]:.1f} s, {figures[1]:,.0f} MB"
+    return "{:.1f} s ({:.1f} CPU), {:,.0f} MB".format(*figures)
 
 
 def accuracy(answers):
@@ -130,7 +131,7 @@ def growth(folder, count):
     for method in ("nbsvm", "multinomial"):
         for job, options in ((train, [method]), (predict, [])):
             small, large = (job(*pair, *options) for pair in zip(files, models, strict=True))
-            times = f"{large[0] / small[0]:.1f} times"
+            times = f"{large[0] / small[0]:.1f} times ({large[1] / small[1]:.1f} CPU)"
             row(f"`{job.__name__}`, {method}", cost(small), cost(large), times)
 
 

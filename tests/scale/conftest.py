@@ -20,7 +20,7 @@ def in_memory(rows):
 @pytest.fixture
 def small_shards(monkeypatch):
     """The generated rows then make about eight shards."""
-    monkeypatch.setattr(training_corpus, "SHARD_CHARACTERS", 20_000)
+    monkeypatch.setattr(training_corpus, "SHARD_CHARACTERS", 40_000)
 
 
 @pytest.fixture(scope="session")

@@ -111,7 +111,7 @@ def test_a_shuffle_of_several_stages(
     rows, in_memory, address, small_parts, small_shards, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(cluster_corpus, "BRANCHES", 3)
-    monkeypatch.setattr("furiwake.training.corpus.SHARD_CHARACTERS", 16_000)
+    monkeypatch.setattr("furiwake.training.corpus.SHARD_CHARACTERS", 32_000)
     data = data_files(write_lines(tmp_path / "rows.jsonl", rows))
     assert knowledge(cluster.train_on_files(address, data, COUNTING)) == knowledge(in_memory)
 

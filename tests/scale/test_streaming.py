@@ -73,7 +73,7 @@ def test_the_default_method_streams_rows_sorted_by_label(
     texts, labels = zip(
         *sorted(zip(*corpus(name, "train"), strict=True), key=lambda row: row[1]), strict=True
     )
-    monkeypatch.setattr(training_corpus, "SHARD_CHARACTERS", sum(map(len, texts)) // 9)
+    monkeypatch.setattr(training_corpus, "SHARD_CHARACTERS", sum(map(len, texts)) // 4)
     streamed = furiwake.train(iter(texts), iter(labels), calibrate=False)
     assert accuracy(streamed, *corpus(name, "test")) >= expected - 0.5
 

@@ -9,7 +9,7 @@ import tempfile
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -33,7 +33,8 @@ def silent(_task: str, _done: int, _total: int | None) -> None:
 def shards_needed(census: Census) -> int:
     """A row also costs memory by itself, and more so the more labels there are."""
     load = census.characters + census.documents * (16 + width_for(len(census.labels.spellings)))
-    return max(1, -(-load // SHARD_CHARACTERS))
+    # Several shards are half the size: the counts of all the others must fit beside each.
+    return 1 if load <= SHARD_CHARACTERS else -(-2 * load // SHARD_CHARACTERS)
 
 
 class Corpus(ABC):
@@ -67,6 +68,9 @@ class Spool:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         if self._file:
             self._file.close()
 
@@ -102,16 +106,14 @@ def gather(
     batches: Iterable[Batch], analyzer: Analyzer, threads: int | None, progress: Progress = silent
 ) -> Iterator[Corpus]:
     """Read the batches once. The shards do not depend on how the rows were batched."""
-    with ExitStack() as files:
-        arrivals = files.enter_context(ExitStack())
-        spool = arrivals.enter_context(Spool())
+    with Spool() as arrivals, Spool() as dealt, Spool() as shuffled:
         census, waiting, places = Census(), list[Examples](), list[int]()
         for batch in batches:
             examples, counted = prepare(batch, analyzer, threads)
             census = census.plus(counted)
             waiting.append(examples)
             if shards_needed(census) > len(places) + 1:
-                places.append(spool.put(Examples.joined(waiting)))
+                places.append(arrivals.put(Examples.joined(waiting)))
                 waiting = []
             progress("Reading documents", census.documents, None)
         waiting = [Examples.joined(waiting or [prepare(Batch([], []), analyzer, 1)[0]])]
@@ -119,15 +121,16 @@ def gather(
         if shards == 1:
             yield LocalCorpus(census, 1, waiting.__getitem__)
             return
-        places.append(spool.put(waiting.pop()))
-        shuffled = files.enter_context(Spool())
-        pieces = np.zeros((len(places), shards), np.int64)
+        places.append(arrivals.put(waiting.pop()))
+        pieces, steps = np.zeros((len(places), shards), np.int64), len(places) + shards
         for number, place in enumerate(places):
-            pieces[number] = [shuffled.put(piece) for piece in spool.get(place).dealt(shards)]
-            progress("Shuffling", number + 1, len(places))
+            pieces[number] = [dealt.put(piece) for piece in arrivals.get(place).dealt(shards)]
+            progress("Shuffling", number + 1, steps)
         arrivals.close()
-        yield LocalCorpus(
-            census,
-            shards,
-            lambda shard: Examples.joined([shuffled.get(at) for at in pieces[:, shard].tolist()]),
-        )
+        # A shard is read once for every pass, so it is worth storing in one piece.
+        whole = []
+        for own in pieces.T:
+            whole.append(shuffled.put(Examples.joined([dealt.get(at) for at in own.tolist()])))
+            progress("Shuffling", len(places) + len(whole), steps)
+        dealt.close()
+        yield LocalCorpus(census, shards, lambda shard: shuffled.get(whole[shard]))
