@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import furiwake
+from furiwake.evaluation.metrics import Evaluation
 from furiwake.model import model_path
 from furiwake.tables import read_table
 
@@ -86,12 +87,13 @@ def test_recall_and_calibration_on_real_news(news, corpus):
         "wikinews_ja": {name: name for name in ("スポーツ", "政治", "経済")}
         | {"事件": "国内", "事故": "国内"},
     }
-    recalls, sureness = [], []
+    recalls, evaluation = [], Evaluation.over(news.labels)
     for name, channels in sources.items():
         texts, labels = corpus(name, "test")
         for label, channel in channels.items():
             answers = news.answer(np.array(texts, object)[np.array(labels) == label])
             recalls.append(answers["predicted"].count(channel) / len(answers["predicted"]))
-            sureness.append(np.mean([chance or 0 for chance in answers["probability"]]))
+            truth = [channel] * len(answers["predicted"])
+            evaluation.add(truth, answers["predicted"], answers["probability"])
     assert np.mean(recalls) >= 0.8
-    assert abs(np.mean(sureness) - np.mean(recalls)) < 0.08
+    assert evaluation.to_dict()["calibration_error"] < 0.07
