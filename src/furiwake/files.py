@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from furiwake.errors import FuriwakeError
 from furiwake.evaluation.metrics import Evaluation
+from furiwake.kernels.threads import thread_count
 from furiwake.model import Model
 from furiwake.settings import Settings
 from furiwake.tables import Columns, Documents, ReadOptions, Table, read_documents, with_columns
@@ -54,6 +55,11 @@ def train_on_files(
     return Model(state, data.text_columns)
 
 
+def _scoring_threads(threads: int | None) -> int:
+    """One core reads and writes, so more than a few that score would add only memory."""
+    return min(thread_count(None), 4) if threads is None else threads
+
+
 def sort_files(
     model: Model,
     data: DataFiles,
@@ -64,7 +70,7 @@ def sort_files(
 ) -> Generator[Table, None, None]:
     """The input's rows, in order, with the model's answers added."""
     for documents in data.for_model(model).documents(labelled=False):
-        answers = model.answer(documents.texts, top, min_probability, threads)
+        answers = model.answer(documents.texts, top, min_probability, _scoring_threads(threads))
         yield with_columns(documents.table, answers, keep, data.options.notify)
 
 
@@ -78,7 +84,7 @@ def tally_files(
     """Judge a model on labelled files; also give how many rows were read."""
     evaluation, rows = Evaluation.over(model.labels), 0
     for documents in data.for_model(model).documents(labelled=True):
-        answers = model.answer(documents.texts, 1, min_probability, threads)
+        answers = model.answer(documents.texts, 1, min_probability, _scoring_threads(threads))
         evaluation.add(documents.labels, answers["predicted"], answers["probability"])
         rows += len(documents.texts)
         progress("Evaluating", rows, None)
