@@ -60,8 +60,8 @@ def classify_text(
     folding: Array,
     rule: int,
     scale: int,
-    slots: Array,
-    keys: Array,
+    pilots: Array,
+    entries: Array,
     weights: Array,
     bias: Array,
     curve: Array,
@@ -80,7 +80,15 @@ def classify_text(
     if size < 0:
         return NEEDS_BATCH_PATH
     winner, known = score_document(
-        folded[:size], rule, scale, (slots, keys), weights, bias, (found, work, seen), totals, out
+        folded[:size],
+        rule,
+        scale,
+        (pilots, entries),
+        weights,
+        bias,
+        (found, work, seen),
+        totals,
+        out,
     )
     if winner >= 0:
         calibrate_document(out, winner, known, curve)

@@ -140,7 +140,7 @@ class Model:
         """Gather, once for each thread, the arguments that are the same for every text."""
         scorer = state.scorer
         arguments = (
-            *(TABLE, state.settings.analyzer.rule, scorer.scale, *scorer.vocabulary.table),
+            *(TABLE, state.settings.analyzer.rule, scorer.scale, *scorer.vocabulary.index),
             *(scorer.weights, scorer.bias, state.curve, *scratch.lend(0, len(scorer.vocabulary))),
             np.empty(scorer.weights.shape[2], scorer.weights.dtype),
         )

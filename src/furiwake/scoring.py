@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from furiwake.features.extraction import KIND_SHIFT, LENGTH, extract
+from furiwake.features.extraction import CHARS, extract
 from furiwake.features.folding import Folded
+from furiwake.features.index import look_up
 from furiwake.features.matrix import scratch, tally
-from furiwake.features.vocabulary import Vocabulary, resolve
+from furiwake.features.vocabulary import Vocabulary
 from furiwake.kernels.compiling import kernel, step
 from furiwake.kernels.lanes import LANES, Array, add_product, load, spread, store
 
@@ -17,45 +18,58 @@ COUNT, PRESENCE, NORMALISED_LOG = range(3)
 # What stands in for the winner's index when there is none.
 UNKNOWN, RULED_OUT = -1, -2
 
-_ONE_PLUS_LOG = (1 + np.log(np.maximum(np.arange(256), 1))).astype(np.float32)
-_TILE = 32  # Rows read together, so that wide ones stream from memory.
-
-
-@kernel
-def to_values(counts: Array, scale: int, values: Array) -> None:
-    """Turn one document's counts into values. The two arrays may share their memory."""
-    if scale != NORMALISED_LOG:
-        for at in range(len(counts)):
-            values[at] = counts[at] if scale == COUNT else 1
-        return
-    squares = np.float32(0)
-    for at in range(len(counts)):
-        count = counts[at]
-        value = _ONE_PLUS_LOG[count] if count < 256 else np.float32(1 + math.log(count))
-        values[at] = value
-        squares += value * value
-    inverse_norm = np.float32(1 / math.sqrt(squares))
-    for at in range(len(counts)):
-        values[at] *= inverse_norm
+_SMALL = np.arange(256)
+_VALUES = np.array([_SMALL, _SMALL > 0, 1 + np.log(_SMALL.clip(min=1))], np.float32)
+_TILE = 64  # Rows read together, so that wide ones stream from memory.
 
 
 @step
-def _add_rows(ids: Array, values: Array, weights: Array, totals: Array) -> None:
+def _value(count: np.uint32, scale: int) -> np.float32:
+    """A feature's value, before any normalising."""
+    if count < 256:
+        return _VALUES[np.uint64(scale), count]  # type: ignore[no-any-return]
+    return np.float32(count if scale == COUNT else 1 if scale == PRESENCE else 1 + math.log(count))
+
+
+@step
+def _normaliser(squares: float, scale: int) -> float:
+    return 1 / math.sqrt(squares) if scale == NORMALISED_LOG and squares else 1.0
+
+
+@kernel
+def to_values(starts: Array, counts: Array, scale: int, values: Array) -> None:
+    """Turn rows of counts into values. The two arrays may share their memory."""
+    for row in range(len(starts) - 1):
+        cells, squares = range(np.uint64(starts[row]), np.uint64(starts[row + 1])), 0.0
+        for at in cells:
+            value = values[at] = _value(counts[at], scale)
+            squares += float(value * value)
+        normaliser = np.float32(_normaliser(squares, scale))
+        for at in cells:
+            values[at] *= normaliser
+
+
+@step
+def _add_rows(ids: Array, counts: Array, scale: int, weights: Array, totals: Array) -> float:
+    """Sum value * weights over `ids` into `totals`; give what to multiply that by."""
     planes, features, width = weights.shape
-    for lane in range(width):
-        totals[lane] = 0
+    zero, one, all_squares = spread(weights, 0), spread(weights, 1), 0.0
+    for lane in range(0, width, LANES):
+        store(totals, lane, zero)
     for plane in range(planes):
         for tile in range(0, len(ids), _TILE):
-            tile_ids, tile_values = ids[tile : tile + _TILE], values[tile : tile + _TILE]
+            squares = np.float32(0)
             for lane in range(0, width, LANES):
-                total = spread(weights, 0)
-                for at in range(len(tile_ids)):
-                    row = load(weights, (plane * features + tile_ids[at]) * width + lane)
-                    value = spread(weights, tile_values[at])
-                    if plane:
-                        value = add_product(spread(weights, 0), value, value)
-                    total = add_product(total, value, row)
-                store(totals, lane, add_product(load(totals, lane), spread(weights, 1), total))
+                total, squares, first = zero, np.float32(0), plane * features * width + lane
+                for at in range(np.uint64(tile), np.uint64(min(tile + _TILE, len(ids)))):
+                    value = _value(counts[ids[at]], scale)
+                    squares += value * value
+                    factor = spread(weights, value)
+                    factor = add_product(zero, factor, factor) if plane else factor
+                    total = add_product(total, factor, load(weights, first + ids[at] * width))
+                store(totals, lane, add_product(load(totals, lane), one, total))
+            all_squares += float(squares)
+    return _normaliser(all_squares, scale)
 
 
 @step
@@ -63,7 +77,7 @@ def score_document(
     text: Array,
     rule: int,
     scale: int,
-    table: tuple[Array, Array],
+    index: tuple[Array, Array],
     weights: Array,
     bias: Array,
     buffers: tuple[Array, Array, Array],
@@ -71,21 +85,22 @@ def score_document(
     scores: Array,
 ) -> tuple[int, int]:
     """Write one folded text's `scores`; give the winner and how many features were known."""
-    (slots, keys), (found, work, seen) = table, buffers
-    ids, counts = work[0], work[1]
+    (pilots, entries), (found, work, seen) = index, buffers
+    ids, distinct = work[0], work[1]
     occurrences = extract(text, rule, found, None)
-    resolve(found[:occurrences], slots, keys, ids, counts)
-    known = tally(ids[:occurrences], len(keys) - 1, seen, ids, counts)
-    values = counts.view(np.float32)
-    to_values(counts[:known], scale, values)
-    _add_rows(ids[:known], values, weights, totals)
+    look_up(found[:occurrences], pilots, entries, ids)
+    unknown = np.int64(entries[-1])
+    known = tally(ids[:occurrences], unknown, seen, distinct)  # type: ignore[arg-type]
+    normaliser = _add_rows(distinct[:known], seen, scale, weights, totals)
+    for at in range(known):
+        seen[distinct[at]] = 0
     winner, best = RULED_OUT, -math.inf
     for label in range(len(bias)):
-        score = scores[label] = totals[label] + bias[label]
+        score = scores[label] = totals[label] * normaliser + bias[label]
         winner = label if score > best else winner
         best = score if score > best else best
-    # Every text has a length, so knowing only that is knowing nothing.
-    if known == 0 or (known == 1 and keys[ids[0]] >> np.uint64(KIND_SHIFT) == LENGTH):
+    # The first feature of CHARS is the length, and knowing only that is knowing nothing.
+    if known == 0 or (known == 1 and rule == CHARS and ids[0] != unknown):
         return UNKNOWN, 0
     return winner, known
 
@@ -96,7 +111,7 @@ def _score_rows(
     offsets: Array,
     rule: int,
     scale: int,
-    table: tuple[Array, Array],
+    index: tuple[Array, Array],
     weights: Array,
     bias: Array,
     buffers: tuple[Array, Array, Array],
@@ -107,7 +122,7 @@ def _score_rows(
     for row in range(len(offsets) - 1):
         text = codes[offsets[row] : offsets[row + 1]]
         winners[row], known[row] = score_document(
-            text, rule, scale, table, weights, bias, buffers, totals, scores[row]
+            text, rule, scale, index, weights, bias, buffers, totals, scores[row]
         )
 
 
@@ -137,14 +152,14 @@ class Scorer:
         out = np.empty((rows, len(self.bias))), np.empty(rows, np.int64), np.empty(rows, np.int64)
         buffers = scratch.lend(int(text.lengths.max(initial=0)), len(self.vocabulary))
         totals = np.empty(self.weights.shape[2], self.weights.dtype)
-        linear = self.scale, self.vocabulary.table, self.weights, self.bias
+        linear = self.scale, self.vocabulary.index, self.weights, self.bias
         _score_rows(text.codes, text.offsets, rule, *linear, buffers, totals, out)
         return Scores(*out)
 
     def contributions(self, ids: Array, counts: Array) -> Array:
         """What each of one document's distinct features adds to each label's score."""
         values = np.empty(len(ids), np.float32)
-        to_values(np.ascontiguousarray(counts, np.uint32), self.scale, values)
+        to_values(np.array([0, len(ids)]), np.array(counts, np.uint32), self.scale, values)
         column = values.astype(np.float64)[:, None]
         rows = self.weights[:, ids, : len(self.bias)]
         total: Array = np.sum([column ** (power + 1) * row for power, row in enumerate(rows)], 0)

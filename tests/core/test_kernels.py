@@ -9,14 +9,24 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from samples import LABELS, TEXTS, any_text
 from scipy import optimize, sparse
 
 import furiwake
 from furiwake.features.analyzers import analyzer_named
-from furiwake.features.folding import DIGIT, HIRAGANA, LATIN, OTHER, SPACE, fold, script_of
+from furiwake.features.folding import (
+    DIGIT,
+    HIRAGANA,
+    LATIN,
+    OTHER,
+    SPACE,
+    fold,
+    fold_texts,
+    script_of,
+)
 from furiwake.features.matrix import count_features
+from furiwake.features.vocabulary import Vocabulary
 from furiwake.methods.margin import Rows, descend
-from samples import LABELS, TEXTS, any_text
 
 long_text = st.lists(any_text, max_size=12).map("".join)
 
@@ -86,6 +96,15 @@ def test_no_digit_of_a_long_number_survives_the_cut_at_the_lead():
     assert not set(spelled) & set("98765")
 
 
+@given(st.sets(st.integers(1, 2**64 - 1), max_size=200), st.integers(0, 63))
+def test_the_perfect_hash_finds_its_keys_and_no_others(keys, bit):
+    known = np.array(sorted(keys), np.uint64)
+    vocabulary = Vocabulary(known, fold_texts([""] * len(keys)))
+    others = np.array([0, *({key ^ 1 << bit for key in keys} - keys)], np.uint64)
+    assert vocabulary.find(known).tolist() == list(range(len(keys)))
+    assert set(vocabulary.find(others).tolist()) == {len(keys)}
+
+
 def test_a_vocabulary_outgrows_its_first_table():
     words = [f"w{number}" for number in range(200_000)]
     texts = [" ".join(words[start::50]) for start in range(50)] * 2
@@ -125,7 +144,10 @@ def test_the_solver_reaches_the_minimum(seed, labels):
     arrays = values.indptr.astype(np.int64), values.indices.astype(np.uint32), values.data
     rows = Rows(*arrays, truth, np.full(30, 0.7))
     orders = [rng.permutation(30) for _ in range(200)]
-    weights, _ = descend(rows, orders, np.zeros_like(freedom), freedom, margins)
+    weights, duals = np.zeros_like(freedom), None
+    for number in range(len(orders)):  # One at a time, so that it does not stop when nearly there.
+        passes = range(number, number + 1)
+        weights, duals = descend(rows, orders.__getitem__, passes, weights, freedom, margins, duals)
     for label in (0, labels - 1):
 
         def loss(w, label=label):

@@ -41,8 +41,7 @@ LONG_NUMBER = 5  # digits
 
 NOTHING = np.uint64(0)
 MIX = np.uint64(0x9E3779B97F4A7C15)
-_SEED = np.uint64(0x2545F4914F6CDD1D)
-_KIND_BITS, _CODE_BITS = np.uint64(64 - KIND_SHIFT), np.uint64(21)
+_KIND_BITS, _CODE_BITS, _HALF = np.uint64(64 - KIND_SHIFT), np.uint64(21), np.uint64(32)
 _ZERO = ord("0")
 _Length = TypeVar("_Length", int, Array)
 
@@ -61,9 +60,15 @@ def _put(keys: Array, spans: Array | None, at: int, key: np.uint64, start: int, 
 
 @step
 def _hashed(text: Array, start: int, end: int) -> np.uint64:
-    state = _SEED
-    for at in range(np.uint64(start), np.uint64(end)):
-        state = (state + np.uint64(text[at] & CODE)) * MIX
+    """Up to six characters take no loop, whose end the processor could not foresee."""
+    first, last = np.uint64(start), np.uint64(end - 1)
+    state = np.uint64(end - start) * MIX
+    for skip in (0, 2, 4):
+        left = text[min(first + np.uint64(skip), last)] & CODE
+        right = text[min(first + np.uint64(skip + 1), last)] & CODE
+        state = (state ^ state >> _HALF ^ np.uint64(left << 40 | right << 8)) * MIX
+    for at in range(first + np.uint64(6), np.uint64(end)):
+        state = ((state ^ state >> _HALF) + np.uint64(text[at] & CODE)) * MIX
     return state >> _KIND_BITS
 
 

@@ -6,10 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from furiwake.features.extraction import NOTHING, extract, most_features
-from furiwake.features.folding import Folded
+from furiwake.features.extraction import extract, most_features
+from furiwake.features.folding import Folded, offsets_of
+from furiwake.features.index import look_up
 from furiwake.features.naming import spell
-from furiwake.features.vocabulary import Vocabulary, hash_table, resolve, slot_of
+from furiwake.features.vocabulary import Vocabulary, growing_table, intern
 from furiwake.kernels.compiling import kernel, step
 from furiwake.kernels.lanes import Array
 from furiwake.kernels.threads import in_parallel, thread_count
@@ -51,90 +52,101 @@ scratch = _Scratch()
 
 
 @step
-def tally(occurrences: Array, unknown: int, seen: Array, ids: Array, counts: Array) -> int:
-    """Write the distinct known ids and their counts; give their number. `ids` may be the input."""
+def tally(occurrences: Array, unknown: int, seen: Array, distinct: Array) -> int:
+    """Count ids in `seen`, which the caller must zero again. List the known ones, once each."""
     size = 0
     seen[unknown] = 1
     for at in range(len(occurrences)):
         feature = occurrences[at]
         before = seen[feature]
         seen[feature] = before + 1
-        ids[np.uint64(size)] = feature
+        distinct[np.uint64(size)] = feature
         size += before == 0
     seen[unknown] = 0
-    for at in range(size):
-        counts[at] = seen[ids[at]]
-        seen[ids[at]] = 0
     return size
 
 
+@step
+def _write_row(
+    occurrences: Array, unknown: int, seen: Array, row: int, out: tuple[Array, Array, Array]
+) -> None:
+    starts, ids, counts = out
+    starts[row + 1] = starts[row] + tally(occurrences, unknown, seen, ids[starts[row] :])
+    for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+        counts[at] = seen[ids[at]]
+        seen[ids[at]] = 0
+
+
 @kernel
-def _count_rows(
+def _count_known(
     codes: Array,
     offsets: Array,
     rule: int,
-    table: tuple[Array, Array],
+    index: tuple[Array, Array],
     buffers: tuple[Array, Array, Array],
     out: tuple[Array, Array, Array],
-    spans: Array | None,
-    origins: Array,
+) -> None:
+    (pilots, entries), (found, work, seen) = index, buffers
+    for row in range(len(offsets) - 1):
+        total = extract(codes[offsets[row] : offsets[row + 1]], rule, found, None)
+        look_up(found[:total], pilots, entries, work[0])
+        _write_row(work[0][:total], np.int64(entries[-1]), seen, row, out)  # type: ignore[arg-type]
+
+
+@kernel
+def _count_all(
+    codes: Array,
+    offsets: Array,
+    rule: int,
+    table: tuple[Array, Array, Array, Array],
+    buffers: tuple[Array, Array, Array],
+    out: tuple[Array, Array, Array],
     first_row: int,
     size: int,
 ) -> tuple[int, int]:
-    """Count rows until done or the table is full; give the next row and the vocabulary's size.
+    """Count rows until done or the table may overflow; give the next row and the table's size.
 
-    With `spans`, unknown features are added, and `origins` gets where each was first seen.
+    `origins` gets where each feature was first seen, and its length.
     """
-    (slots, keys), (found, work, seen), (starts, ids, counts) = table, buffers, out
-    occurrences, unknown = work[0], len(keys) - 1
+    (slots, keys, origins, spans), (found, work, seen) = table, buffers
     for row in range(first_row, len(offsets) - 1):
         total = extract(codes[offsets[row] : offsets[row + 1]], rule, found, spans)
-        resolve(found[:total], slots, keys, occurrences, work[1])
-        if spans is not None:
-            for at in range(total):
-                if (occurrences[at] != unknown) | (found[at] == NOTHING):
-                    continue
-                slot = slot_of(found[at], slots, keys)
-                if slots[slot] == unknown:
-                    if size == unknown:
-                        return row, size
-                    slots[slot], keys[size] = size, found[at]
-                    origins[size, 0] = offsets[row] + (spans[at] >> 32)
-                    origins[size, 1] = (spans[at] & 0xFFFFFFFF) - (spans[at] >> 32)
-                    size += 1
-                occurrences[at] = slots[slot]
-        start = starts[row]
-        distinct = tally(occurrences[:total], unknown, seen, ids[start:], counts[start:])
-        starts[row + 1] = start + distinct
+        if size + total > len(origins):
+            return row, size
+        before, size = size, intern(found[:total], slots, keys, size, work[0], work[1])
+        for feature in range(before, size):
+            span = spans[work[1][feature - before]]
+            origins[feature, 0] = offsets[row] + (span >> 32)
+            origins[feature, 1] = (span & 0xFFFFFFFF) - (span >> 32)
+        _write_row(work[0][:total], len(origins), seen, row, out)
     return len(offsets) - 1, size
 
 
-def _count(text: Folded, rule: int, fixed: Vocabulary | None) -> tuple[Vocabulary, Matrix]:
+def _grow(text: Folded, rule: int, longest: int, out: tuple[Array, Array, Array]) -> Vocabulary:
+    spans = np.empty(most_features(longest), np.int64)
+    keys, origins = np.zeros(0, np.uint64), np.zeros((0, 2), np.int64)
+    capacity, row, size = min(len(out[1]), max(1 << 17, len(out[1]) // 64)), 0, 0
+    while row < len(text):
+        slots, keys, _, _ = growing_table(keys[:size], capacity)
+        origins, filled = np.empty((capacity, 2), np.int64), origins[:size]
+        origins[:size] = filled
+        table, buffers = (slots, keys, origins, spans), scratch.lend(longest, capacity)
+        row, size = _count_all(text.codes, text.offsets, rule, table, buffers, out, row, size)
+        capacity *= 4
+    return Vocabulary(keys[:size].copy(), spell(keys, text.codes, *origins[:size].T))
+
+
+def _count(text: Folded, rule: int, vocabulary: Vocabulary | None) -> tuple[Vocabulary, Matrix]:
     lengths = text.lengths
     longest, room = int(lengths.max(initial=0)), int(most_features(lengths).sum()) + 1
     out = np.zeros(len(text) + 1, np.int64), np.empty(room, np.uint32), np.empty(room, np.uint32)
-    spans = np.empty(most_features(longest), np.int64) if fixed is None else None
-    capacity = min(room, 1 << 17) if fixed is None else len(fixed)
-    table = hash_table(np.zeros(0, np.uint64), capacity) if fixed is None else fixed.table
-    origins = np.empty((0 if spans is None else capacity, 2), np.int64)
-    row = size = 0
-    while True:
-        buffers = scratch.lend(longest, capacity)
-        row, size = _count_rows(
-            text.codes, text.offsets, rule, table, buffers, out, spans, origins, row, size
-        )
-        if row == len(text):
-            break
-        capacity *= 4
-        table = hash_table(table[1][:size], capacity)
-        origins, filled = np.empty((capacity, 2), np.int64), origins
-        origins[:size] = filled
+    if vocabulary is None:
+        vocabulary = _grow(text, rule, longest, out)
+    else:
+        buffers = scratch.lend(longest, len(vocabulary))
+        _count_known(text.codes, text.offsets, rule, vocabulary.index, buffers, out)
     starts, ids, counts = out
-    matrix = Matrix(starts, ids[: starts[-1]], counts[: starts[-1]])
-    if fixed is not None:
-        return fixed, matrix
-    keys = table[1][:size].copy()
-    return Vocabulary(keys, spell(keys, text.codes, *origins[:size].T)), matrix
+    return vocabulary, Matrix(starts, ids[: starts[-1]], counts[: starts[-1]])
 
 
 def count_features(
@@ -148,14 +160,11 @@ def count_features(
     shares = np.linspace(text.offsets[0], text.offsets[-1], pieces + 1)[1:-1]
     bounds = list(pairwise([0, *np.searchsorted(text.offsets, shares).tolist(), len(text)]))
     parts = in_parallel(lambda rows: _count(text.between(*rows), rule, vocabulary), bounds, threads)
-    whole, first = parts[0]
-    starts, ids = [first.starts], [first.ids]
-    for part, matrix in parts[1:]:
-        starts.append(matrix.starts[1:] + sum(map(len, ids)))
-        if vocabulary is None:
-            whole, renumbered = whole.extended(part)
-            ids.append(renumbered.view(np.uint32).take(matrix.ids))
-        else:
-            ids.append(matrix.ids)
-    counts = np.concatenate([matrix.counts for _, matrix in parts])
-    return whole, Matrix(np.concatenate(starts), np.concatenate(ids), counts)
+    (first, *others), matrices = zip(*parts, strict=True)
+    ids = [matrix.ids for matrix in matrices]
+    if vocabulary is None:
+        vocabulary, renumbered = first.extended(others)
+        ids[1:] = [new.view(np.uint32)[old] for new, old in zip(renumbered, ids[1:], strict=True)]
+    starts = offsets_of(np.concatenate([np.diff(matrix.starts) for matrix in matrices]))
+    counts = np.concatenate([matrix.counts for matrix in matrices])
+    return vocabulary, Matrix(starts, np.concatenate(ids), counts)

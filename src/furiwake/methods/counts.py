@@ -123,7 +123,7 @@ class Counts:
     def _combined(self, other: Self, sign: int) -> Self:
         labels = list(dict.fromkeys([*self.labels, *other.labels]))
         ours, theirs = self.arranged(labels), other.arranged(labels)
-        vocabulary, ids = self.vocabulary.extended(other.vocabulary)
+        vocabulary, (ids,) = self.vocabulary.extended([other.vocabulary])
         shape, tables = (len(vocabulary), len(labels)), {}
         for power, table in ours.tables.items():
             added = theirs.tables[power]

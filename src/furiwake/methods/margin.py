@@ -4,6 +4,8 @@ It minimises ½ Σ w² / freedom + Σ cost * max(0, margin - sign * score)² for
 `freedom` is how far a feature's weight may move for a label, and is where Naive Bayes comes in.
 """
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +16,8 @@ from furiwake.kernels.compiling import kernel
 from furiwake.kernels.lanes import LANES, Array, add_product, aligned_zeros, load, spread, store
 from furiwake.kernels.threads import in_parallel
 from furiwake.scoring import NORMALISED_LOG, to_values
+
+_TOLERANCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -33,17 +37,10 @@ class Rows:
         return product
 
 
-@kernel
-def _normalise(starts: Array, counts: Array, scale: int, values: Array) -> None:
-    for row in range(len(starts) - 1):
-        start, end = starts[row], starts[row + 1]
-        to_values(counts[start:end], scale, values[start:end])
-
-
 def into_values(matrix: Matrix) -> Array:
     """The values that scoring would give a matrix's counts. They overwrite the counts."""
     values = matrix.counts.view(np.float32)
-    _normalise(matrix.starts, matrix.counts, NORMALISED_LOG, values)
+    to_values(matrix.starts, matrix.counts, NORMALISED_LOG, values)
     return values
 
 
@@ -58,10 +55,14 @@ def _descend(
     margins: Array,
     own_margins: Array,
     sums: Array,
-) -> None:
-    """One pass. `state[feature]` is its weights, then its freedoms; the last one is the bias."""
+) -> float:
+    """Make one pass, and give how far the duals moved, as a share of their sum.
+
+    `state[feature]` is its weights, then its freedoms; the last feature is the bias.
+    """
     starts, all_ids, all_values, labels, costs = rows
     bias, zero = (len(state) - 1) * 2 * LANES, spread(state, 0)
+    movement = total = 0.0
     for row in order:
         ids = all_ids[starts[row] : starts[row + 1]]
         values = all_values[starts[row] : starts[row + 1]]
@@ -74,7 +75,7 @@ def _descend(
         store(sums, 0, score)
         store(sums, LANES, curvature)
         store(sums, 2 * LANES, zero)
-        softness, moved = 0.5 / costs[row], False
+        softness, moved = 0.5 / costs[row], 0.0
         for lane in range(labels_in_block):
             sign = 1.0 if labels[row] == first_label + lane else -1.0
             margin = own_margins[first_label + lane] if sign > 0 else 1.0
@@ -84,7 +85,9 @@ def _descend(
             change = max(-gradient / (sums[1, lane] + softness), -dual)
             duals[row, lane] = dual + change
             sums[2, lane] = sign * change
-            moved |= change != 0
+            moved += abs(change)
+            total += dual + change
+        movement += moved
         if not moved:
             continue
         steps = load(sums, 2 * LANES)
@@ -93,18 +96,20 @@ def _descend(
             scaled = add_product(zero, spread(state, values[at]), steps)
             store(state, place, add_product(load(state, place), scaled, load(state, place + LANES)))
         store(state, bias, add_product(load(state, bias), steps, load(state, bias + LANES)))
+    return movement / total if total else 0.0
 
 
 def descend(
     rows: Rows,
-    orders: list[Array],
+    order_of: Callable[[int], Array],
+    passes: range,
     weights: Array,
     freedom: Array,
     margins: Array,
     duals: Array | None = None,
     threads: int | None = 1,
 ) -> tuple[Array, Array]:
-    """Make a pass in each order, and give the new weights and duals.
+    """Make `passes` in their orders, or fewer if they converge; give the new weights and duals.
 
     `weights` and `freedom` are features x labels, with the bias as the last feature. `duals` are
     rows x labels. So are `margins`, or else each label's for its own rows, the others' being 1.
@@ -123,8 +128,13 @@ def descend(
             (margins[:, block], []) if margins.ndim == 2 else (np.zeros((0, size)), margins)
         )
         wanted = np.ascontiguousarray(by_row, np.float32), np.asarray(own, np.float64)
-        for order in orders:
-            _descend(arrays, order, first, size, state, own_duals, *wanted, sums)
+        before = math.inf
+        for number in passes:
+            moved = _descend(arrays, order_of(number), first, size, state, own_duals, *wanted, sums)
+            # Movement shrinks about geometrically, so the sum of that series is what is left.
+            if before < math.inf and moved <= _TOLERANCE * (1 - moved / before):
+                break
+            before = moved or 1.0
         new_weights[:, block], new_duals[:, block] = state[:, 0, :size], own_duals
 
     in_parallel(solve_block, range(0, labels, LANES), threads)

@@ -1,5 +1,6 @@
 """`nbsvm`: Naive Bayes log-count ratios scale the features, and a margin is fitted on them."""
 
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -21,7 +22,8 @@ from furiwake.training.holdout import Holdout
 FEATURES = 64_000
 TEMPERATURE = (0.2, 0.0)
 COST = 2.0
-_PASSES = 5
+# One shard is fitted until it converges, which most text does in five passes. Several get five.
+_PASSES, _MOST_PASSES = 5, 40
 # More shards at once than this wait on the driver, which combines their weights.
 _WIDEST = 16
 # Naive Bayes is blended in at this strength, which halves by this many feature occurrences.
@@ -62,9 +64,9 @@ def _sweep(
     rows = Rows(matrix.starts, matrix.ids, into_values(matrix), examples.label_ids(labels), costs)
     # Ordering by digest shuffles, and makes the result independent of the order of the input.
     digests = examples.labelled_digests()[trained]
-    orders = [trained[np.argsort(stirred(digests, 2 + number))] for number in passes]
+    order_of = cache(lambda number: trained[np.argsort(stirred(digests, 2 + number))])
     duals = None if stored_duals is None else stored_duals.toarray()
-    weights, duals = descend(rows, orders, weights, freedom, margins, duals, threads)
+    weights, duals = descend(rows, order_of, passes, weights, freedom, margins, duals, threads)
     return weights, sparse.csr_array(duals if len(passes) == 1 else duals[:0])
 
 
@@ -92,12 +94,12 @@ def fit(
     counts = counts.take(most_useful(counts, FEATURES))
     width = min(corpus.width, corpus.shards, _WIDEST)
     passes = _PASSES + int(3 * (width**0.5 - 1))  # Averaged steps are shorter.
+    passes, stride = (_MOST_PASSES, _MOST_PASSES) if corpus.shards == 1 else (passes, 1)
     vocabulary, rule = counts.vocabulary, settings.analyzer.rule
     emphasis = Emphasis(counts, np.arange(len(vocabulary)))
     freedom = emphasis.freedom(settings.alpha_for(vocabulary)) * np.float32(width)
     problem = vocabulary, counts.labels, freedom, own_margins(counts.documents), rule, *held_out
     weights = np.zeros_like(freedom)
-    stride = passes if corpus.shards == 1 else 1
     places: dict[int, int] = {}
     with Spool() as spool:
         for first in range(0, passes, stride):
@@ -112,15 +114,17 @@ def fit(
                     for shard in shards
                 ]
                 shared = problem, weights, range(first, first + stride), threads
-                change = np.zeros_like(weights)
+                total = weights * np.float32(width - len(shards))  # The idle ones stay put.
                 results = corpus.run(_sweep, shared, calls)
                 for shard, (moved, duals) in zip(shards, results, strict=True):
-                    change += moved - weights
+                    total += moved
                     if first + stride < passes:
                         places[shard] = spool.put(duals)
-                weights = weights + change / np.float32(width)
+                weights = np.divide(total, width, out=total)
+                del shared, results, moved  # With many labels, these hold hundreds of megabytes.
                 done = first * corpus.shards + (shards[-1] + 1) * stride
                 progress("Fitting", done, passes * corpus.shards)
+    del problem, freedom
     bayes = emphasis.complement()
     alone = scorer_of(vocabulary, bayes, np.zeros(len(counts.labels)))
     if spread := next(corpus.run(_spread, (alone, rule, keywords), [(0,)])):

@@ -36,7 +36,7 @@ def learn(
     words, matrix = count_features(examples.text, settings.analyzer.rule, None, threads)
     truth, old = examples.label_ids(labels), counts.arranged(labels)
     new = old.plus(Counts.of(words, matrix, labels, truth, [DOCUMENTS]))
-    ids = new.vocabulary.find(words.keys)
+    _, (ids,) = new.vocabulary.extended([words])
 
     # A new label starts as if every document so far had been just outside its margin.
     start = nbsvm.scorer_of(new.vocabulary, np.zeros(1), np.full(len(labels), -1.0))
@@ -50,7 +50,7 @@ def learn(
 
     batch = Rows(matrix.starts, matrix.ids, into_values(matrix), truth, np.zeros(len(truth)))
     freedom = Emphasis(new, ids).freedom(settings.alpha_for(new.vocabulary))
-    freedom[-1] = 0
+    freedom[-1], unchanged = 0, np.zeros_like(freedom)
     rows = _with_averages(batch, old, ids)
     digests = np.append(examples.labelled_digests(), np.arange(len(labels), dtype=np.uint64))
     orders = [np.argsort(stirred(digests, number)) for number in range(_PASSES)]
@@ -60,7 +60,9 @@ def learn(
     margins[: len(truth)] = 1 - signs * scores
     # A few documents are corrections, and are pressed until their answers change.
     for _ in range(6 if is_correction else 1):
-        change, _ = descend(rows, orders, np.zeros_like(freedom), freedom, margins, None, threads)
+        change, _ = descend(
+            rows, orders.__getitem__, range(_PASSES), unchanged, freedom, margins, None, threads
+        )
         wrong = np.flatnonzero((scores + batch.times(change[:-1])).argmax(axis=1) != truth)
         if not len(wrong):
             break
