@@ -9,7 +9,7 @@ from furiwake.calibration import UNCALIBRATED, Window, fit_curve, probabilities
 from furiwake.errors import FuriwakeError, log
 from furiwake.evaluation.metrics import Evaluation
 from furiwake.features.matrix import count_features
-from furiwake.kernels.lanes import Array
+from furiwake.kernels.lanes import LANES, Array
 from furiwake.kernels.threads import in_parallel, thread_count
 from furiwake.labels import Labels
 from furiwake.methods import COUNT_METHODS, NBSVM, nbsvm
@@ -182,14 +182,20 @@ def fit(
     if settings.method == NBSVM:
         jobs: list[tuple[int | None, Counts]] = [(None, total), *folds.items()]
         keywords = prior.examples if prior else None
-        each = max(1, thread_count(threads) // len(jobs))
+        # With many labels one fit keeps the threads busy, and a second would double the memory.
+        cores = thread_count(threads)
+        at_once = 1 if len(names) >= LANES * min(2 * cores, 8) else min(cores, len(jobs))
+        each = cores // at_once
+
+        def measuring(_: str, done: int, total: int | None) -> None:
+            progress("Fitting again without the held-out rows", done, total)
 
         def fit_one(job: tuple[int | None, Counts]) -> tuple[Counts, Scorer]:
             fold, counts = job
-            shown = progress if fold is None else silent
+            shown = progress if fold is None else measuring if at_once == 1 else silent
             return nbsvm.fit(corpus, counts, settings, keywords, (holdout, fold), each, shown)
 
-        (kept, fitted), *others = in_parallel(fit_one, jobs, threads)
+        (kept, fitted), *others = in_parallel(fit_one, jobs, at_once)
         scorers = [scorer for _, scorer in others]
         digests = state.digests if census.documents <= NBSVM_DIGESTS else None
         state = State(settings, labels, replace(kept, exact=False), fitted, digests)
