@@ -84,7 +84,6 @@ def test_labels_and_ids_stay_as_typed(save):
         ('"開いたまま,a', "a quote is not closed"),
         ('"途中"で,a', "a quote is not closed"),
         ("一,二,三", "the row has 3 cell"),
-        ("一", "the row has 1 cell"),
     ],
 )
 def test_broken_rows(save, pairs, tmp_path, row, problem):
@@ -170,3 +169,27 @@ def test_reads_what_the_csv_module_writes(save, chunk_bytes, cells, delimiter, e
 def test_an_open_quote_in_the_header(save, texts):
     with pytest.raises(FuriwakeError, match="quote in the header line"):
         texts(save("a.csv", 'text,"label\na,b\n'))
+
+
+def test_trailing_cells_may_be_left_off(save):
+    said = []
+    path = save("a.csv", "text,label,memo\n一,a\n二,b,注\n三\n")
+    table = read_table([path], ReadOptions(notify=said.append))
+    assert table.columns == {"text": [*"一二三"], "label": ["a", "b", ""], "memo": ["", "注", ""]}
+    assert len(said) == 1
+    assert "line 2: the row has 2 cell(s)" in said[0]
+
+
+def test_a_text_broken_over_lines_without_quotes_is_refused(save, pairs):
+    with pytest.raises(FuriwakeError, match="line 3: the row has 1 cell"):
+        pairs(save("a.csv", "label,text\na,前半\n後半\n"))
+
+
+@pytest.mark.parametrize("size", [3, 1000])
+def test_empty_rows_can_be_kept(save, chunk_bytes, size):
+    chunk_bytes(size)
+    path = save("a.csv", "\nid,text\n\n1,一\n,\n\nid,text\n2,二\n,\n\n")
+    assert read_table([path], ReadOptions(keep_empty_rows=True)).columns == {
+        "id": ["", "1", "", "", "", "2"],
+        "text": ["", "一", "", "", "", "二"],
+    }

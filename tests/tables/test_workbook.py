@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 
 from furiwake.errors import FuriwakeError
-from furiwake.tables import read_table
+from furiwake.tables import ReadOptions, read_table
 
 
 @pytest.fixture
@@ -94,3 +94,9 @@ def test_damaged_and_old_workbooks(workbook, save, texts):
 def test_an_empty_workbook_has_no_rows(tmp_path, texts):
     openpyxl.Workbook().save(tmp_path / "a.xlsx")
     assert texts(tmp_path / "a.xlsx") == []
+
+
+def test_empty_rows_can_be_kept(workbook):
+    path = workbook(data=[["一覧"], [], ["id", "text"], [], [1, "a"], [], [" "], [2, "b"], [" "]])
+    table = read_table([path], ReadOptions(keep_empty_rows=True))
+    assert table.columns == {"id": [None, 1, None, None, 2], "text": [None, "a", None, None, "b"]}

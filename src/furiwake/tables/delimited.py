@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -14,7 +14,7 @@ from furiwake.errors import FuriwakeError
 from furiwake.tables.cells import column_text, quoted, utf8
 from furiwake.tables.decoding import MAX_ROW_CHARACTERS
 from furiwake.tables.formats import Destination
-from furiwake.tables.grid import HEADER_ROWS, Header, find_header
+from furiwake.tables.grid import HEADER_ROWS, Gap, Header, find_header
 from furiwake.tables.headers import LABELS, TEXTS, could_be_header, header_key
 from furiwake.tables.source import Source, split_lines
 from furiwake.tables.table import BATCH_ROWS, Table, merged_names
@@ -119,8 +119,13 @@ class _Parser:
         self.lines_done = lines_done
         self.unfinished: list[str] = []
         self.unfinished_length = 0
+        self.gap = Gap(source.options)
+        self.has_padded = False
 
-    def rows(self, block: list[str]) -> Iterator[list[str]]:
+    def rows(self, block: list[str]) -> Iterator[Sequence[str]]:
+        return self.gap.rows(self._parse(block), "")
+
+    def _parse(self, block: list[str]) -> Iterator[list[str]]:
         # Only a quote can close the open cell, so without one there is nothing to parse again.
         if self.unfinished and block and not any('"' in line for line in block):
             self.unfinished_length += sum(map(len, block))
@@ -157,20 +162,36 @@ class _Parser:
         self.unfinished_length = sum(map(len, self.unfinished))
 
     def _unusual(self, row: list[str], index: int, text: str) -> Iterator[list[str]]:
-        """Pass over empty rows and repeated headers, and check the number of cells."""
-        header = self.layout.header
+        """Give no cells for empty rows and repeated headers, and check the number of cells."""
+        header, line = self.layout.header, self.lines_done + index + 1
         if not "".join(row).strip():
-            if len(header) == 1 and text.startswith('"'):
-                yield row[:1]
+            yield row[:1] if len(header) == 1 and text.startswith('"') else []
         elif len(row) > 1 and [row[0].lstrip("\ufeff"), *row[1:]] == header:
-            return
+            yield []
         elif len(row) >= self.header.width and not "".join(row[len(header) :]).strip():
             yield row[: len(header)]
         elif len(header) == 1 and '"' not in text:
             yield [text.rstrip("\r\n")]
         else:
             problem = f"the row has {len(row)} cell(s) but the header has {self.header.width}"
-            self.source.reject(self.lines_done + index + 1, problem, text)
+            if len(row) > len(header) or self._is_fragment(row):
+                self.source.reject(line, problem, text)
+                return
+            if not self.has_padded:
+                self.has_padded = True
+                self.source.options.notify(
+                    f"{self.source.name}, line {line}: {problem}. "
+                    "The last cells of such rows are read as empty."
+                )
+            yield row
+
+    def _is_fragment(self, row: list[str]) -> bool:
+        """A lone cell that misses the text columns is the rest of a text that lacks its quotes."""
+        if len(row) > 1:
+            return False
+        first, *others = map(header_key, self.layout.header)
+        wanted = {*TEXTS, *self.source.known}
+        return first not in wanted and not TEXTS.isdisjoint(others)
 
     def _misquoted(self, index: int, line: str, lines_read: int) -> Iterator[list[str]]:
         cells = line.rstrip("\r\n").split(self.layout.delimiter)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from furiwake.errors import FuriwakeError
-from furiwake.tables.formats import is_url
+from furiwake.feeds.addresses import is_url
 from furiwake.tables.source import Source
 from furiwake.tables.table import Table
 

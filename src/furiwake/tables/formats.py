@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from typing import IO, Any, Protocol
 
 from furiwake.errors import FuriwakeError
+from furiwake.feeds.addresses import is_url
 from furiwake.tables.source import Source
 from furiwake.tables.table import Notify, Table
 
@@ -88,10 +89,6 @@ _UNREADABLE = {
     b"\x28\xb5\x2f\xfd": "a Zstandard file. Unpack it first",
     b"BZh91AY": "a bzip2 file. Unpack it first",
 }
-
-
-def is_url(location: str) -> bool:
-    return location.lower().startswith(("http://", "https://"))
 
 
 def format_named_by(path: str | PurePath) -> Format | None:

@@ -1,13 +1,13 @@
 """Rows of cells under a header row, as CSV files and workbooks hold them."""
 
-from collections.abc import Collection, Sequence
-from itertools import zip_longest
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import repeat, zip_longest
 from typing import Any
 
 from furiwake.tables.cells import cell_text, quoted
 from furiwake.tables.headers import BODIES, LABELS, count_familiar, header_key
 from furiwake.tables.source import Source
-from furiwake.tables.table import Table
+from furiwake.tables.table import ReadOptions, Table
 
 HEADER_ROWS = 30
 LONGEST_HEADER = 200
@@ -34,6 +34,25 @@ def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> tuple[
     if scores[best] >= 2 or (scores[best] and under_title):
         return best, scores[best]
     return first_full, scores[first_full]
+
+
+class Gap:
+    """Empty rows: dropped, or if they are to be kept, held back until a full row follows."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.keep = options.keep_empty_rows
+        self.length = 0
+
+    def rows(self, rows: Iterable[Sequence[Any]], missing: Any) -> Iterator[Sequence[Any]]:
+        """In `rows`, an empty one has no cells."""
+        for row in rows:
+            if not row:
+                self.length += self.keep
+                continue
+            if self.length:
+                yield from repeat([missing], self.length)
+                self.length = 0
+            yield row
 
 
 class Header:

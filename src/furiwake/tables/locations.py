@@ -9,9 +9,9 @@ from pathlib import Path
 
 from furiwake.atomic import check_writable
 from furiwake.errors import FuriwakeError
-from furiwake.feeds.addresses import shown
+from furiwake.feeds.addresses import is_url, shown
 from furiwake.tables.folders import document_files, visible_entries
-from furiwake.tables.formats import format_named_by, is_url
+from furiwake.tables.formats import format_named_by
 
 
 def matching(source: str | Path) -> list[str]:

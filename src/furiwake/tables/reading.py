@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
+from furiwake.feeds.addresses import is_url
 from furiwake.tables import folders
-from furiwake.tables.formats import is_url, reader_for
+from furiwake.tables.formats import reader_for
 from furiwake.tables.headers import header_key
 from furiwake.tables.locations import check_output, expand_sources
 from furiwake.tables.rejects import open_rejects

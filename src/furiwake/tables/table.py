@@ -21,6 +21,8 @@ class ReadOptions:
     sheet: str | None = None
     rejects: Path | None = None
     notify: Notify = say_nothing
+    keep_empty_rows: bool = False
+    """Whether empty rows of a CSV file or sheet stay rows, from the header to the last full one."""
 
 
 @dataclass

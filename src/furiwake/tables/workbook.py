@@ -6,17 +6,17 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import IO, Any
 
 from furiwake.errors import FuriwakeError
 from furiwake.tables.cells import cell_text, quoted, utf8
 from furiwake.tables.formats import Destination
-from furiwake.tables.grid import HEADER_ROWS, Header, find_header, is_blank
+from furiwake.tables.grid import HEADER_ROWS, Gap, Header, find_header, is_blank
 from furiwake.tables.headers import TEXTS, header_key
 from furiwake.tables.source import MAX_INFLATED_BYTES, Source
 from furiwake.tables.table import BATCH_CHARACTERS, BATCH_ROWS, Table, merged_names
@@ -28,7 +28,7 @@ CUT_MARK = "…[cut]"
 _MAX_INFLATION = 500
 _ESCAPED = re.compile("_x(00[01][0-9A-Fa-f]|005[Ff]|FFF[EF])_")
 
-Rows = Iterator[list[Any]]
+Rows = Iterator[Sequence[Any]]
 
 
 def read(source: Source) -> Iterator[Table]:
@@ -109,24 +109,25 @@ def _shown(cell: Any) -> Any:
     return value
 
 
-def _filled_rows(sheet: Any) -> Rows:
+def _rows(sheet: Any) -> Rows:
+    """An empty row has no cells."""
     # Some programs record the wrong size, which would cut the sheet short.
     sheet.reset_dimensions()
     for cells in sheet.iter_rows():
         row = list(map(_shown, cells))
         while row and is_blank(row[-1]) and len(row) > 256:
             row.pop()
-        if not all(map(is_blank, row)):
-            yield row
+        yield [] if all(map(is_blank, row)) else row
 
 
 def _header_and_rows(sheet: Any, source: Source) -> tuple[list[str], Rows]:
-    rows = _filled_rows(sheet)
-    if not (first := list(islice(rows, HEADER_ROWS))):
-        return [], rows
+    ahead, rows = tee(_rows(sheet))
+    if not (first := list(islice(filter(None, ahead), HEADER_ROWS))):
+        return [], iter(())
     texts = [list(map(cell_text, row)) for row in first]
     index, _ = find_header(texts, source.known)
-    return texts[index], chain(first[index + 1 :], rows)
+    next(row for row in rows if row is first[index])
+    return texts[index], Gap(source.options).rows(rows, None)
 
 
 def _chosen_sheet(sheets: list[Any], source: Source) -> tuple[list[str], Rows]:
@@ -160,7 +161,7 @@ def _chosen_sheet(sheets: list[Any], source: Source) -> tuple[list[str], Rows]:
 
 
 def _batches(header: Header, rows: Rows) -> Iterator[Table]:
-    batch: list[list[Any]] = []
+    batch: list[Sequence[Any]] = []
     size = 0
     for row in rows:
         batch.append(row)
