@@ -1,15 +1,24 @@
-"""What a model says about a text, and the quick path for saying it about one."""
+"""What a model says about texts: many at a time, or one by a quicker path."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
-from furiwake.calibration import calibrate_document
+import numpy as np
+
+from furiwake.calibration import calibrate_document, probabilities
+from furiwake.columns import as_list, measured, pieces
 from furiwake.features.folding import fold_document
 from furiwake.kernels.compiling import kernel
 from furiwake.kernels.lanes import Array
+from furiwake.kernels.threads import in_parallel
 from furiwake.labels import Label
-from furiwake.scoring import RULED_OUT, score_document
+from furiwake.scoring import RULED_OUT, Scores, score_document
+from furiwake.state import State
 
 NEEDS_BATCH_PATH = -3
+
+Texts = Iterable[str | None]
+_Result = TypeVar("_Result")
 
 
 class Prediction:
@@ -52,6 +61,43 @@ def reason_for(winner: int, text: str) -> str:
     if winner == RULED_OUT:
         return "ruled_out"
     return "unknown" if text.strip() else "blank"
+
+
+def map_scores(
+    state: State, texts: Texts, threads: int | None, then: Callable[[Scores, list[str]], _Result]
+) -> list[_Result]:
+    """Score the texts piece by piece, and give what `then` makes of each piece."""
+    analyzer, scorer = state.settings.analyzer, state.scorer
+    strings, lengths = measured(as_list(texts, "texts"))
+
+    def work(rows: slice) -> _Result:
+        own = strings[rows]
+        return then(scorer.score(analyzer.prepare(own, lengths[rows]), analyzer.rule), own)
+
+    return in_parallel(work, pieces(lengths, 8 + len(scorer.bias) // 4), threads)
+
+
+def as_columns(
+    state: State, scores: Scores, texts: list[str], top: int, min_probability: float
+) -> dict[str, Array]:
+    """The columns that `Model.answer` gives, for one piece."""
+    chances = probabilities(scores, state.curve, state.priors)
+    ranks = scores.winners[:, None]
+    if top > 1:
+        ranks = np.argsort(-scores.values, axis=1, kind="stable")[:, :top]
+    chances = np.take_along_axis(chances, ranks.clip(min=0), axis=1)
+    reasons = np.full(len(texts), None)
+    reasons[chances[:, 0] < min_probability] = "below_threshold"
+    for row in np.flatnonzero(scores.winners < 0):
+        reasons[row] = reason_for(scores.winners[row], texts[row])
+    unanswered = reasons.astype(bool)
+    labels, shown = state.answers[ranks], chances.astype(object)
+    labels[unanswered] = shown[unanswered] = None
+    columns = {"predicted": labels[:, 0], "probability": shown[:, 0], "reason": reasons}
+    for rank in range(1, ranks.shape[1]):
+        columns[f"predicted_{rank + 1}"] = labels[:, rank]
+        columns[f"probability_{rank + 1}"] = shown[:, rank]
+    return columns
 
 
 @kernel

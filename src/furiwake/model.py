@@ -3,25 +3,23 @@
 import os
 import threading
 from codecs import utf_32_le_encode
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import resources
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from furiwake import modelfile
-from furiwake.answers import Prediction, classify_text, reason_for
+from furiwake.answers import Prediction, Texts, as_columns, classify_text, map_scores, reason_for
 from furiwake.calibration import probabilities
-from furiwake.columns import as_list, as_text, in_batches, measured, pieces
+from furiwake.columns import as_text, in_batches
 from furiwake.errors import FuriwakeError
 from furiwake.features.analyzers import Analyzer
 from furiwake.features.folding import TABLE
 from furiwake.features.matrix import scratch
 from furiwake.kernels.lanes import Array
-from furiwake.kernels.threads import in_parallel
 from furiwake.labels import Label
-from furiwake.scoring import Scores
 from furiwake.settings import Alpha, Keywords, Priors, Settings
 from furiwake.state import State
 from furiwake.training import updating
@@ -34,8 +32,6 @@ if TYPE_CHECKING:
 
 BUNDLED = "news"
 
-Texts = Iterable[str | None]
-_Result = TypeVar("_Result")
 _BATCH_ROWS = 10_000
 _QUICK_CHARACTERS = 4000
 
@@ -87,7 +83,7 @@ class Model:
     def predict(self, texts: Texts, threads: int | None = None) -> list[Label | None]:
         """One label a text; None where there is no answer."""
         state = self.state
-        winners = _map_scores(state, texts, threads, lambda scores, _: scores.winners)
+        winners = map_scores(state, texts, threads, lambda scores, _: scores.winners)
         labels: list[Label | None] = state.answers[np.concatenate(winners)].tolist()
         return labels
 
@@ -95,14 +91,14 @@ class Model:
         """Texts x labels. A text with no answer gets the priors."""
         state = self.state
         return np.concatenate(
-            _map_scores(
+            map_scores(
                 state, texts, threads, lambda s, _: probabilities(s, state.curve, state.priors)
             )
         )
 
     def scores(self, texts: Texts, threads: int | None = None) -> Array:
         """Texts x labels, before calibration. Only differences within a row mean anything."""
-        return np.concatenate(_map_scores(self.state, texts, threads, lambda s, _: s.values))
+        return np.concatenate(map_scores(self.state, texts, threads, lambda s, _: s.values))
 
     def answer(
         self, texts: Texts, top: int = 1, min_probability: float = 0.0, threads: int | None = None
@@ -111,8 +107,8 @@ class Model:
         if top < 1 or not 0 <= min_probability <= 1:
             raise FuriwakeError("top must be at least 1, and min_probability from 0 to 1.")
         state = self.state
-        parts = _map_scores(
-            state, texts, threads, lambda s, own: _columns(state, s, own, top, min_probability)
+        parts = map_scores(
+            state, texts, threads, lambda s, own: as_columns(state, s, own, top, min_probability)
         )
         return {name: np.concatenate([part[name] for part in parts]).tolist() for name in parts[0]}
 
@@ -130,7 +126,7 @@ class Model:
             winner = classify_text(utf_32_le_encode(text, "surrogatepass")[0], *arguments, row)  # type: ignore[call-arg]
             if winner >= 0:
                 return Prediction(labels[winner], row.item(winner), None, labels, row)
-        (scores,) = _map_scores(state, [text], 1, lambda scores, _: scores)
+        (scores,) = map_scores(state, [text], 1, lambda scores, _: scores)
         row, winner = probabilities(scores, state.curve, state.priors)[0], scores.winners[0]
         if winner < 0:
             return Prediction(None, None, reason_for(winner, text), labels, row)
@@ -188,41 +184,6 @@ class Model:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file. Whatever happens, `path` holds the old file or the new one."""
         modelfile.write(path, self.state, self.text_columns, self.notes)
-
-
-def _map_scores(
-    state: State, texts: Texts, threads: int | None, then: Callable[[Scores, list[str]], _Result]
-) -> list[_Result]:
-    """Score the texts piece by piece, and give what `then` makes of each piece."""
-    analyzer, scorer = state.settings.analyzer, state.scorer
-    strings, lengths = measured(as_list(texts, "texts"))
-
-    def work(rows: slice) -> _Result:
-        own = strings[rows]
-        return then(scorer.score(analyzer.prepare(own, lengths[rows]), analyzer.rule), own)
-
-    return in_parallel(work, pieces(lengths, 8 + len(scorer.bias) // 4), threads)
-
-
-def _columns(
-    state: State, scores: Scores, texts: list[str], top: int, min_probability: float
-) -> dict[str, Array]:
-    chances = probabilities(scores, state.curve, state.priors)
-    ranks = scores.winners[:, None]
-    if top > 1:
-        ranks = np.argsort(-scores.values, axis=1, kind="stable")[:, :top]
-    chances = np.take_along_axis(chances, ranks.clip(min=0), axis=1)
-    reasons = np.where(chances[:, 0] < min_probability, np.array("below_threshold", object), None)  # type: ignore[call-overload]
-    for row in np.flatnonzero(scores.winners < 0):
-        reasons[row] = reason_for(scores.winners[row], texts[row])
-    unanswered = reasons.astype(bool)
-    labels, shown = state.answers[ranks], chances.astype(object)
-    labels[unanswered] = shown[unanswered] = None
-    columns = {"predicted": labels[:, 0], "probability": shown[:, 0], "reason": reasons}
-    for rank in range(1, ranks.shape[1]):
-        columns[f"predicted_{rank + 1}"] = labels[:, rank]
-        columns[f"probability_{rank + 1}"] = shown[:, rank]
-    return columns
 
 
 def batches(
