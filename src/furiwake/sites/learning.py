@@ -2,21 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 import furiwake
 from furiwake.errors import FuriwakeError
-from furiwake.methods.nbsvm import scorer_of
 from furiwake.sites.directories import Directories
 from furiwake.sites.model import RECIPES, VERSION, SiteModel, evidence, headline
 from furiwake.sites.names import Name
 from furiwake.sites.results import Search
 from furiwake.sites.rows import as_table, searches_in
 
-_FITS = 10
 _FEWEST_NAMES = 5
 
 
@@ -55,7 +50,8 @@ def fit(
             calibrate=False,
         )
     else:
-        classifier = _averaged(_common_tokens(rows, names), labels, names)
+        texts = map(" ".join, _common_tokens(rows, names))
+        classifier = furiwake.train(texts, labels, analyzer="whitespace", groups=names)
     classifier.notes["sites"] = {
         "version": VERSION,
         "recipe": recipe,
@@ -81,28 +77,6 @@ def _common_tokens(rows: list[Sequence[str]], names: list[str]) -> list[list[str
     support = Counter(token for token, _ in pairs)
     enough = min(_FEWEST_NAMES, len(set(names)) // _FEWEST_NAMES)
     return [[token for token in row if support[token] >= enough] for row in tokens]
-
-
-def _averaged(rows: list[list[str]], labels: list[int | None], names: list[str]) -> furiwake.Model:
-    """The mean of several fits.
-
-    nbsvm makes a few passes, which on rows as alike as these leaves it leaning towards the last
-    ones that it saw. It orders rows by their text, so rotating the tokens gives another order.
-    """
-    models = [
-        furiwake.train(
-            [" ".join(row[turn:] + row[:turn]) for row in rows],
-            labels,
-            analyzer="whitespace",
-            groups=names,
-            calibrate=turn == 0,
-        )
-        for turn in range(_FITS)
-    ]
-    state, scorers = models[0].state, [model.state.scorer for model in models]
-    weights = np.mean([scorer.weights[0, :, :2] for scorer in scorers], axis=0)
-    bias = np.mean([scorer.bias for scorer in scorers], axis=0)
-    return furiwake.Model(replace(state, fitted=scorer_of(state.scorer.vocabulary, weights, bias)))
 
 
 def _views(search: Search, directories: Directories) -> Iterator[tuple[Search, dict[str, int]]]:
