@@ -88,9 +88,9 @@ def test_data_that_cannot_be_judged_is_refused(texts, labels, message):
         audit(texts, labels)
 
 
-def test_the_command_prints_json_and_writes_rows_for_review(cli, tmp_path):
+def test_the_command_prints_json_and_writes_rows_for_review(command, tmp_path):
     data, review = write_csv(tmp_path / "data.csv", faulty_rows()), tmp_path / "review.xlsx"
-    found = json.loads(cli("audit", data, "--json", "-o", review).stdout)
+    found = json.loads(command("audit", data, "--json", "-o", review).stdout)
     assert {"row", "label", "predicted", "probability"} <= found["doubtful"][0].keys()
     assert {"line": FOOTER, "label": "スポーツ", "documents": 20}.items() <= found["giveaways"][
         0
@@ -102,7 +102,8 @@ def test_the_command_prints_json_and_writes_rows_for_review(cli, tmp_path):
         (f"{doubt['row']:03}", doubt["label"], doubt["predicted"], doubt["row"])
         for doubt in found["doubtful"]
     ]
-    assert "also an input" in cli("audit", data, "-o", data, ok=False).stderr
+    with pytest.raises(FuriwakeError, match="also an input"):
+        command("audit", data, "-o", data)
 
 
 def test_clean_piped_data_gives_an_empty_review(cli, tmp_path):

@@ -111,6 +111,14 @@ def test_neighbouring_words_join_into_a_phrase_but_not_across_sentences():
     assert [e.text for e in evidence][:2] == ["日本の首相", "国会"]
 
 
+def test_a_space_joins_latin_words_but_parts_japanese_clauses():
+    model = furiwake.train(
+        ["New York 首相 国会", "野球"], ["政治", "スポーツ"], method="multinomial"
+    )
+    evidence = model.explain("New York 首相 国会").evidence
+    assert {e.text for e in evidence} == {"New York", "首相", "国会"}
+
+
 def test_a_ruled_out_runner_up_is_explained_in_finite_numbers():
     options = {"method": "multinomial", "analyzer": "whitespace", "alpha": 0}
     model = furiwake.train(["a b", "b c"], [1, 2], **options)
@@ -188,11 +196,17 @@ def test_the_stem_of_a_verb_is_not_a_telling_phrase():
     assert telling_phrases(model.state, 5) == [["予想"], ["好調"]]
 
 
-def test_the_explain_and_info_commands(cli, tmp_path):
+def test_runs_of_hiragana_come_after_other_phrases():
+    texts = ["県警が調べている", "市が述べている", "好調だ"]
+    model = furiwake.train(texts, ["a", "a", "b"])
+    assert telling_phrases(model.state, 2)[0] == ["県警", "べている"]
+
+
+def test_the_explain_and_info_commands(cli, command, tmp_path):
     texts, labels = ["サッカーの試合", "株価が上昇"], ["[bold]運動\x1b[2J", "経済"]
     furiwake.train(texts, labels).save(path := tmp_path / "m.furiwake")
     text = "😀ｻｯｶｰ [red]\x1b]0;x\x07"
-    answer = json.loads(cli("explain", "-", "-m", path, "--json", stdin=text).stdout)
+    answer = json.loads(command("explain", "-", "-m", path, "--json", stdin=text).stdout)
     assert answer["label"] == labels[0]
     assert [answer["evidence"][0][key] for key in ("start", "end", "text")] == [1, 5, "ｻｯｶｰ"]
 
@@ -201,6 +215,6 @@ def test_the_explain_and_info_commands(cli, tmp_path):
     assert "mｻｯｶｰ\x1b[0m" in shown and "[red]" in shown and "[bold]" in shown
     assert "\x1b[2J" not in shown and "\x1b]" not in shown
 
-    phrases = json.loads(cli("info", path, "--json").stdout)["phrases"]
+    phrases = json.loads(command("info", path, "--json").stdout)["phrases"]
     assert set(phrases["経済"]) == {"株価", "上昇"}
-    assert "サッカー" in cli("info", path).stdout
+    assert "サッカー" in command("info", path).stdout

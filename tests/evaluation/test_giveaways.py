@@ -109,11 +109,13 @@ def test_memory_stays_bounded_while_a_footer_is_still_counted_exactly(monkeypatc
     assert peak(10) * 1.5 > peak(60)
 
 
-def test_training_from_a_pipe_equals_training_on_clean_texts(cli, tmp_path):
+def test_training_from_a_pipe_equals_training_on_clean_texts(command, tmp_path):
     rows = articles("旅", 12, FOOTER) + articles("食", 12, "本文")[:3] + articles("食", 30)[3:]
     piped = "".join(json.dumps({"text": text, "label": label}) + "\n" for text, label in rows)
     path = tmp_path / "m.furiwake"
-    result = cli("train", "-", "-o", path, "--drop-giveaways", "--method", "presence", stdin=piped)
+    result = command(
+        "train", "-", "-o", path, "--drop-giveaways", "--method", "presence", stdin=piped
+    )
     assert "Dropping 1 giveaway line" in result.stderr
     texts = [text.removesuffix(f"\n{FOOTER}") for text, _ in rows]
     clean = furiwake.train(texts, [label for _, label in rows], method="presence")
@@ -136,3 +138,10 @@ def test_on_livedoor_the_smax_footer_is_found_and_no_longer_matters(corpus):
     assert accuracy(cleaned, bare) > accuracy(naive, bare) + 0.005
     # So prediction need not remove the lines.
     assert accuracy(cleaned, unseen) > accuracy(cleaned, bare) - 0.005
+
+
+def test_keywords_still_need_no_label_column(command, tmp_path):
+    (tmp_path / "words.csv").write_text("label,keyword\na,野球\nb,寿司\n", "utf-8")
+    train = "train", "-", "-o", "model", "--keywords", "words.csv", "--drop-giveaways"
+    command(*train, stdin="text\n野球の試合\n寿司の店\n", cwd=tmp_path)
+    assert furiwake.load(tmp_path / "model").predict(["寿司"]) == ["b"]

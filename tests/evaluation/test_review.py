@@ -1,14 +1,16 @@
 import json
 import random
 
+import numpy as np
 import pytest
 from samples import LABELS, NEWS, TEXTS, read_rows
 
 import furiwake
 from furiwake.evaluation import mistakes
 from furiwake.evaluation.comparison import Comparison
+from furiwake.evaluation.metrics import Evaluation
 from furiwake.evaluation.review import Review
-from furiwake.evaluation.uncertainty import THRESHOLDS, chance_of_split, interval
+from furiwake.evaluation.uncertainty import THRESHOLDS, chance_of_lead, chance_of_split, interval
 from furiwake.files import DataFiles, evaluate_on_files
 from furiwake.settings import Settings
 from furiwake.tables import Columns, ReadOptions
@@ -42,6 +44,35 @@ def test_intervals_and_the_test_match_known_values():
     assert chance_of_split(0, 0) == chance_of_split(3, 3) == 1
 
 
+@pytest.mark.parametrize("metric", ["accuracy", "macro_f1"])
+def test_the_chance_of_a_lead_is_that_of_swapping_answers_at_random(metric):
+    rng = np.random.default_rng(0)
+    truth = rng.choice([-1, 0, 1, 2], 1000, p=[0.1, 0.7, 0.15, 0.05])
+    ours, theirs = (
+        np.where(rng.random(1000) < skill, truth, rng.integers(-1, 3, 1000))
+        for skill in (0.7, 0.68)
+    )
+
+    def lead(swapped):
+        scores = [Evaluation.over([0, 1, 2]) for _ in range(2)]
+        for score, mask in zip(scores, (swapped, ~swapped), strict=True):
+            score.add_indices(truth, np.where(mask, theirs, ours), np.ones(1000))
+        return getattr(scores[0], metric) - getattr(scores[1], metric)
+
+    leads = [lead(rng.random(1000) < 0.5) for _ in range(1000)]
+    counted = np.mean(np.array(leads) >= lead(np.zeros(1000, bool)))
+    assert 0.01 < counted < 0.45
+    assert chance_of_lead(truth, ours, theirs, metric) == pytest.approx(counted, abs=0.03)
+    assert chance_of_lead(truth, ours, ours, metric) == 0.5
+
+
+def test_evaluating_on_training_rows_is_pointed_out(command, folder):
+    (folder / "seen.csv").write_text("text,label\n野球選手,運動\n", "utf-8")
+    for name, is_seen in (("seen.csv", True), ("data.csv", False)):
+        said = command("evaluate", name, "-m", "m.furiwake", cwd=folder).stderr
+        assert ("flatters" in said) == is_seen
+
+
 def test_each_threshold_of_the_curve_is_what_min_probability_gives():
     model = furiwake.train(TEXTS[::4], LABELS[::4])
     review = Review(0.6, mistakes=mistakes.Mistakes())
@@ -68,9 +99,9 @@ def test_the_sample_of_mistakes_is_bounded_and_keeps_the_most_confident(monkeypa
     assert all(len(str(mistake.shown)) < 1000 for mistake in kept)
 
 
-def test_against_a_column_lists_and_writes_the_disagreements(cli, folder):
+def test_against_a_column_lists_and_writes_the_disagreements(command, folder):
     options = "--against", "old", "--disagreements", "differ.csv", "--json"
-    result = cli("evaluate", "data.csv", "-m", "m.furiwake", *options, cwd=folder)
+    result = command("evaluate", "data.csv", "-m", "m.furiwake", *options, cwd=folder)
     scores = json.loads(result.stdout)
     other = scores["against"]
     assert (scores["accuracy"], other["accuracy"], other["unanswered"]) == (3 / 5, 2 / 5, 1)
@@ -170,7 +201,8 @@ def test_the_command_cross_validates_with_the_training_options(cli, tmp_path):
         ("--report r.html --language fr", "ja or en"),
     ],
 )
-def test_a_refusal_leaves_every_file_as_it_was(cli, folder, options, message):
+def test_a_refusal_leaves_every_file_as_it_was(command, folder, options, message):
     before = {path: path.read_bytes() for path in folder.iterdir()}
-    assert message in cli("evaluate", "data.csv", *options.split(), ok=False, cwd=folder).stderr
+    with pytest.raises(furiwake.FuriwakeError, match=message):
+        command("evaluate", "data.csv", *options.split(), cwd=folder)
     assert {path: path.read_bytes() for path in folder.iterdir()} == before

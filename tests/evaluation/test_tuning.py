@@ -6,9 +6,8 @@ import pytest
 from samples import LABELS, NEWS, TEXTS
 
 import furiwake
-from furiwake.evaluation import budget, candidates, trials, tuning
 from furiwake.evaluation.crossvalidation import assign_folds, out_of_fold
-from furiwake.evaluation.tuning import tune
+from furiwake.evaluation.tuning import METRICS, budget, candidates, trials, tune, tuner
 from furiwake.training import corpus
 
 SHORT = [text[:4] for text in TEXTS]
@@ -39,7 +38,7 @@ def clock(monkeypatch):
         return run(self, timed, *arguments)
 
     monkeypatch.setattr(corpus.LocalCorpus, "run", timed_run)
-    for module in (budget, trials, tuning):
+    for module in (budget, trials, tuner):
         monkeypatch.setattr(module, "monotonic", lambda: now[0])
     return now
 
@@ -93,26 +92,33 @@ def test_a_winner_on_the_sample_must_hold_up_on_all_the_data(clock):
     assert "top row was not chosen" in tuned.remarks[-1]
 
 
-@pytest.mark.parametrize("metric", tuning.METRICS)
-def test_the_best_trial_by_the_metric_is_the_model(clock, metric):
-    tuned = tune(
-        SHORT, LABELS, metric=metric, methods=["bernoulli", "complement"], analyzers=["chars"]
-    )
-    best, scores = tuned.trials[0], [getattr(trial, metric) for trial in tuned.trials]
-    assert best.chosen
-    assert scores == sorted(scores, reverse=True)
-    assert scores[0] > scores[-1]
-    expected = furiwake.train(SHORT, LABELS, method=best.method, alpha=best.alpha)
-    np.testing.assert_array_equal(tuned.model.predict_proba(TEXTS), expected.predict_proba(TEXTS))
-
-
-def test_a_lead_within_the_noise_is_called_so(clock):
+@pytest.mark.parametrize("metric", METRICS)
+def test_a_clear_winner_by_the_metric_is_the_model(clock, metric):
     texts, labels = ordered_words(300)
-    real = tune(texts, labels, methods=["multinomial"], analyzers=["chars", "trigrams"])
+    search = {"methods": ["multinomial"], "analyzers": ["chars", "trigrams"]}
+    tuned = tune(texts, labels, metric=metric, **search)
+    best, scores = tuned.trials[0], [getattr(trial, metric) for trial in tuned.trials]
+    assert (best.chosen, best.analyzer, tuned.remarks) == (True, "trigrams", [])
+    assert scores == sorted(scores, reverse=True)
+    expected = furiwake.train(
+        texts, labels, method="multinomial", analyzer="trigrams", alpha=best.alpha
+    )
+    np.testing.assert_array_equal(tuned.model.predict_proba(texts), expected.predict_proba(texts))
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_a_lead_within_the_noise_keeps_the_first_settings(clock, metric):
     noise = [" ".join(map(str, row)) for row in np.random.default_rng(0).choice(400, (300, 5))]
-    lucky = tune(noise, labels, methods=["multinomial"], analyzers=["whitespace"])
-    assert real.remarks == []
-    assert "may be chance" in lucky.remarks[0]
+    search = {"methods": ["multinomial", "bernoulli"], "analyzers": ["whitespace", "trigrams"]}
+    tuned = tune(noise, ordered_words(300)[1], metric=metric, **search)
+    settings = tuned.model.state.settings
+    assert (settings.method, settings.analyzer.name, settings.alpha) == (
+        "multinomial",
+        "whitespace",
+        0.1,
+    )
+    assert not tuned.trials[0].chosen
+    assert "could be chance" in tuned.remarks[0]
 
 
 def test_splitting_the_sample_once_scores_as_mecab_itself_does(clock):
@@ -162,21 +168,22 @@ def test_bad_options_are_refused(options, message):
         tune(TEXTS, LABELS, **options)
 
 
-def test_the_command_saves_what_train_would_with_the_winning_options(cli, tmp_path):
+def test_the_command_saves_what_train_would_with_the_winning_options(cli, command, tmp_path):
     narrow = "--method", "bernoulli", "--method", "complement", "--analyzer", "chars"
     piped = NEWS.read_text("utf-8-sig")
     table = cli(
         "tune", "-", "-o", tmp_path / "tuned", "--seconds", 999, *narrow, stdin=piped
     ).stdout
-    assert table.splitlines()[2].startswith("*  ")
-    cli("train", NEWS, "-o", tmp_path / "trained", *table.split(" with ")[-1].split())
+    assert table.count("\n*  ") == 1
+    command("train", NEWS, "-o", tmp_path / "trained", *table.split(" with ")[-1].split())
     assert (tmp_path / "tuned").read_bytes() == (tmp_path / "trained").read_bytes()
 
 
-def test_the_command_prints_json(cli, tmp_path):
+def test_the_command_prints_json(command, tmp_path):
     narrow = "--method", "nbsvm", "--analyzer", "chars", "--metric", "macro-f1", "--drop-giveaways"
-    result = cli("tune", NEWS, "-o", tmp_path / "tuned", "--seconds", 999, "--json", *narrow)
+    result = command("tune", NEWS, "-o", tmp_path / "tuned", "--seconds", 999, "--json", *narrow)
     printed, model = json.loads(result.stdout), furiwake.load(tmp_path / "tuned")
     assert (printed["metric"], len(printed["trials"])) == ("macro_f1", 3)
-    assert printed["alpha"] == printed["trials"][0]["alpha"] == model.state.settings.alpha
+    (chosen,) = [trial for trial in printed["trials"] if trial["chosen"]]
+    assert printed["alpha"] == chosen["alpha"] == model.state.settings.alpha
     assert model.notes == {"giveaway_lines_dropped": 0}

@@ -75,8 +75,7 @@ def evaluate(
             "--folds, --group, --date and the training options are for cross-validation. "
             "Leave out either them or -m."
         )
-    is_plain = model is not None and not report and not against
-    if cluster is not None and not is_plain:
+    if cluster is not None and (model is None or report or against):
         raise FuriwakeError("--cluster needs -m, and works without --report and --against.")
     if disagreements and not against:
         raise FuriwakeError("--disagreements needs --against.")
@@ -96,7 +95,7 @@ def evaluate(
                 review.comparison.write = writer.write
         if model is None:
             review.cross_validate(recipe.settings(), files, folds, group, progress)
-        elif is_plain:
+        elif cluster is not None:
             review.evaluation = on_cluster(cluster, evaluate_on_files)(
                 load(model), files, min_probability, threads, progress
             )

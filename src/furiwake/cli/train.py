@@ -46,7 +46,8 @@ def train(
     """Train a model on labelled documents, and say how good it is."""
     from furiwake.description import describe, describe_training
     from furiwake.evaluation.giveaways import train_without_giveaways
-    from furiwake.files import evaluate_on_files, train_on_files
+    from furiwake.evaluation.validation import TrainingFiles, validate_on_files
+    from furiwake.files import train_on_files
     from furiwake.modelfile import locked
     from furiwake.tables import check_output, expand_sources
 
@@ -58,7 +59,10 @@ def train(
         raise FuriwakeError("Standard input can be read only once. Give --validate a file.")
     if drop_giveaways and cluster:
         raise FuriwakeError("--drop-giveaways works on one machine. Leave out --cluster.")
+    if validate and cluster:
+        notify("With --cluster, --validate cannot tell whether its rows are also training rows.")
     files = reading.files(data or [], [output], label, date)
+    watched = TrainingFiles(**vars(files))
     # A broken row there is never set aside: the verdict must be on the whole file.
     trial = replace(reading, rejects=None).files(
         expand_sources(validate or []), [output, reading.rejects], label
@@ -66,8 +70,9 @@ def train(
     job = train_without_giveaways if drop_giveaways else on_cluster(cluster, train_on_files)
     check_output(output, recipe.inputs())
     with showing_progress() as progress:
-        model = job(files, recipe.settings(), threads, progress)
-        scores = evaluate_on_files(model, trial, 0, threads, progress) if validate else None
+        source = watched if validate and not cluster else files
+        model = job(source, recipe.settings(), threads, progress)
+        scores = validate_on_files(model, watched, trial, threads, progress) if validate else None
     if scores:
         right = int(scores.confusion.trace())
         verdict = f"Validation accuracy {scores.accuracy:.2%} ({right:,} of {scores.documents:,})"

@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from furiwake.columns import as_list, measured, pieces
+from furiwake.answers import Texts
+from furiwake.columns import as_list, measured
+from furiwake.evaluation.copies import text_digests
 from furiwake.evaluation.crossvalidation import OutOfFold, assign_folds, out_of_fold
 from furiwake.evaluation.giveaways import Giveaway, find_giveaways
-from furiwake.features.folding import fold_texts
 from furiwake.files import DataFiles
 from furiwake.labels import Label
-from furiwake.model import Texts, batches
+from furiwake.model import batches
 from furiwake.settings import Settings
 from furiwake.tables import Table, with_columns
 from furiwake.tables.table import concatenated
 from furiwake.terminal import aligned
 from furiwake.training.corpus import Progress, silent
-from furiwake.training.digests import digest_texts
 
 _EXCERPT = 40
 
@@ -132,9 +132,8 @@ def _doubts(texts: list[str], judged: OutOfFold) -> list[Doubt]:
 
 
 def _duplicates(texts: list[str], judged: OutOfFold) -> list[Duplicate]:
-    lengths, labelled = measured(texts)[1], np.flatnonzero(judged.truth >= 0)
-    digests = [digest_texts(fold_texts(texts[part], lengths[part])) for part in pieces(lengths)]
-    _, which, copies = np.unique(np.concatenate(digests)[labelled], False, True, True)
+    labelled = np.flatnonzero(judged.truth >= 0)
+    _, which, copies = np.unique(text_digests(texts)[labelled], False, True, True)
     groups: dict[int, list[int]] = {}
     for at in np.flatnonzero(copies[which] > 1).tolist():
         groups.setdefault(which.item(at), []).append(labelled.item(at))

@@ -9,9 +9,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from furiwake.calibration import Window, probabilities
-from furiwake.columns import as_seconds, measured, pieces
+from furiwake.columns import as_seconds, measured
 from furiwake.errors import FuriwakeError, log
-from furiwake.features.folding import fold_texts
+from furiwake.evaluation.copies import text_digests
 from furiwake.kernels.lanes import Array
 from furiwake.labels import Label, Labels, as_label, identity
 from furiwake.methods.counts import positions
@@ -19,7 +19,7 @@ from furiwake.settings import Settings
 from furiwake.state import State
 from furiwake.training import fitting
 from furiwake.training.corpus import LocalCorpus, Progress, shards_needed, silent
-from furiwake.training.digests import digest_texts, stirred
+from furiwake.training.digests import stirred
 from furiwake.training.examples import MOST_HELD_OUT, Batch, Census, Examples, prepare
 
 NEVER_TESTED = -1
@@ -53,13 +53,12 @@ def assign_folds(
         raise FuriwakeError("Split by group or by date, not by both.")
     if any(len(column) != len(texts) for column in (labels, groups, dates) if column is not None):
         raise FuriwakeError("Give one label for each text (and one date or group, if any).")
-    (strings, lengths), label_ids = measured(list(texts)), _numbered(labels)
+    strings, label_ids = measured(list(texts))[0], _numbered(labels)
     rows = np.flatnonzero((label_ids >= 0) & np.array([bool(s.strip()) for s in strings], bool))
     if not len(rows):
         raise FuriwakeError("There are no rows with both a text and a label.")
-    digests = [digest_texts(fold_texts(strings[part], lengths[part])) for part in pieces(lengths)]
     # Numbering by digest shuffles, whatever the order of the rows.
-    units = np.unique(stirred(np.concatenate(digests)[rows], 7), return_inverse=True)[1]
+    units = np.unique(stirred(text_digests(strings)[rows], 7), return_inverse=True)[1]
     if groups is not None:
         units = _linked(units, _numbered(groups)[rows])
     if not units.any():

@@ -10,25 +10,23 @@ from typing import Any, Self
 
 import numpy as np
 
+from furiwake.evaluation.copies import text_digests
 from furiwake.evaluation.recording import recorded
 from furiwake.features.analyzers import Chars
-from furiwake.features.folding import fold_texts
 from furiwake.files import DataFiles
 from furiwake.kernels.lanes import Array
 from furiwake.labels import Label, Labels
 from furiwake.model import Model
 from furiwake.settings import Settings
-from furiwake.training import fitting
-from furiwake.training.corpus import Progress, gather, silent
-from furiwake.training.digests import copies_in, digest_texts, with_digests
+from furiwake.training.corpus import Progress, silent
+from furiwake.training.digests import copies_in, with_digests
 from furiwake.training.examples import Batch, prepare
+from furiwake.training.unlabelled import fit_batches
 
 FEWEST_DOCUMENTS = 5
 SHARE_OF_LABEL = 0.01  # of the label's documents have the line
 SHARE_OF_LINE = 0.9  # of the documents with the line have the label
-TIMES_COMMONER = (
-    4  # inside the label than outside, which matters when one label is most of the data
-)
+TIMES_COMMONER = 4  # in the label than outside it, which matters if it is most of the data
 MOST_COUNTS = 500_000
 
 _COUNT = np.dtype([("line", "u8"), ("label", "i4"), ("documents", "i4")])
@@ -43,10 +41,6 @@ class Giveaway:
     documents: int
     share: float
     elsewhere: int
-
-
-def _digests(lines: list[str]) -> Array:
-    return digest_texts(fold_texts(lines))
 
 
 def _lines_in(text: str) -> list[str]:
@@ -66,7 +60,7 @@ class _Lines:
         split = [lines if len(lines) > 1 else () for lines in map(_lines_in, texts)]
         spelled = [line for lines in split for line in lines]
         rows = np.repeat(np.arange(len(split)), list(map(len, split)))
-        return cls(spelled, rows, _digests(spelled))
+        return cls(spelled, rows, text_digests(spelled))
 
 
 def _summed(parts: Sequence[Array]) -> Array:
@@ -172,7 +166,7 @@ def _first_spellings(batches: Iterable[Batch], wanted: Array) -> dict[int, str]:
 
 def without_giveaways(texts: Iterable[str], giveaways: Iterable[Giveaway]) -> list[str]:
     """The texts less these lines, whatever their labels. One that has no other line stays whole."""
-    cleaned, unwanted = list(texts), _digests([giveaway.line for giveaway in giveaways])
+    cleaned, unwanted = list(texts), text_digests([giveaway.line for giveaway in giveaways])
     if not len(unwanted):
         return cleaned
     lines = _Lines.of(cleaned)
@@ -205,8 +199,7 @@ def train_without_giveaways(
     data: DataFiles, settings: Settings, threads: int | None = None, progress: Progress = silent
 ) -> Model:
     """`train_on_files`, less giveaway lines. The model reads whole texts, like any other."""
-    notes: dict[str, Any] = {}
+    data, notes = data.for_training(settings), dict[str, Any]()
     batches = cleaned_batches(data, notes, threads, progress)
-    with gather(batches, settings.analyzer, threads, progress) as corpus:
-        state = fitting.fit(corpus, settings, threads, progress, assess=True)
+    state = fit_batches(batches, settings, threads, progress, assess=True)
     return Model(state, data.text_columns, notes)

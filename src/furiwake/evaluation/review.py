@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate, chain
@@ -12,6 +12,7 @@ import numpy as np
 
 from furiwake.errors import FuriwakeError
 from furiwake.evaluation.comparison import Comparison, column_answers
+from furiwake.evaluation.copies import has_learned
 from furiwake.evaluation.crossvalidation import Folds, assign_folds
 from furiwake.evaluation.metrics import Evaluation
 from furiwake.evaluation.mistakes import Mistakes, identity_or_none
@@ -25,10 +26,8 @@ from furiwake.tables.cells import column_text, quoted
 from furiwake.tables.columns import label_column, require_column
 from furiwake.terminal import printable
 from furiwake.training.corpus import Progress, silent
-from furiwake.training.digests import copies_in
-from furiwake.training.examples import Batch, prepare
+from furiwake.training.examples import Batch
 
-_ROWS_CHECKED_FOR_REUSE = 500
 _KANA = re.compile("[ぁ-ヺｦ-ﾝ]")
 
 
@@ -79,7 +78,7 @@ class Review:
         """Judge a model on labelled files, a batch at a time."""
         self.evaluation, rows = Evaluation.over(model.labels), 0
         for documents in self._read(data.for_model(model)):
-            if not rows and _has_learned(model, documents.texts, documents.labels):
+            if not rows and has_learned(model, documents.texts, documents.labels):
                 self.saw_training_rows = True
                 data.options.notify(
                     "The model was trained on some of these rows, which flatters it."
@@ -182,19 +181,9 @@ class Review:
             other.add(documents, ours, cells, [None] * len(ours))
             return
         texts = other.texts_for_model(documents, data.columns)
-        if first and _has_learned(other.model, texts, documents.labels):
+        if first and has_learned(other.model, texts, documents.labels):
             data.options.notify(
                 f"{other.name} was trained on some of these rows, which flatters it."
             )
         theirs = other.model.answer(texts, 1, self.min_probability, self.threads)
         other.add(documents, ours, theirs["predicted"], theirs["probability"])
-
-
-def _has_learned(model: Model, texts: list[str], labels: Sequence[Any]) -> bool:
-    """Whether a twentieth of a sample of the rows are among those that the model recalls."""
-    if model.state.digests is None:
-        return False
-    sample = slice(None, None, len(texts) // _ROWS_CHECKED_FOR_REUSE + 1)
-    examples, _ = prepare(Batch(texts[sample], list(labels[sample])), model.analyzer, 1)
-    known = np.count_nonzero(copies_in(model.state.digests, examples.labelled_digests()))
-    return bool(known > len(examples) / 20)

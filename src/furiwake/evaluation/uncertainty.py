@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import bdtr
+from scipy.special import bdtr, ndtr
 
 from furiwake.kernels.lanes import Array
 
@@ -23,6 +23,25 @@ def interval(right: float, total: float) -> tuple[float, float]:
 def chance_of_split(wins: int, losses: int) -> float:
     """McNemar's exact test: how often two equally good systems would differ by this much."""
     return min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))
+
+
+def chance_of_lead(truth: Array, ours: Array, theirs: Array, metric: str) -> float:
+    """How often an equally good system would lead by this much in `accuracy` or `macro_f1`.
+
+    The arrays index labels, and are negative for none. The test is paired: it asks what swapping
+    the two answers in random rows would do, in the normal approximation.
+    """
+    truth, answers = truth[truth >= 0], np.stack([ours, theirs])[:, truth >= 0]
+    is_right = answers == truth
+    worth = is_right.astype(np.float64)
+    if metric == "macro_f1":
+        # An answer moves only its own label's F1, here taken between the two systems.
+        size = max(truth.max(), answers.max()) + 1
+        uses = 2 * np.bincount(truth, None, size) + np.bincount(answers[answers >= 0], None, size)
+        f1 = 2 * np.bincount(answers[is_right], None, size) / uses.clip(min=1)
+        worth = np.where(answers >= 0, (2 * worth - f1[answers]) / uses.clip(min=1)[answers], 0)
+    gains = worth[0] - worth[1]
+    return float(ndtr(-gains.sum() / (np.linalg.norm(gains) or np.inf)))
 
 
 @dataclass

@@ -7,14 +7,14 @@ import numpy as np
 
 from furiwake.explanation.words import Words
 from furiwake.features.extraction import PAIR, RUN, TOKEN, TRIGRAM, kinds_of
-from furiwake.features.folding import KATAKANA, LATIN, script_of
+from furiwake.features.folding import HIRAGANA, KATAKANA, LATIN, script_of
 from furiwake.kernels.lanes import Array
 from furiwake.state import State
 
 _LONGEST = 24
 _CANDIDATES = 300
 _COMMON_PIECES = 20_000
-_INFLECTIONS = "いうえきくぎぐけげっびみめりるれわ"
+_INFLECTIONS = "いうえきくぎぐけげっびみむめりるれわん"
 _SAME_USE = 0.7  # Pieces of one phrase are about equally common.
 
 
@@ -24,7 +24,7 @@ def telling_phrases(state: State, most: int) -> list[list[str]]:
     table, totals = counts.table.tocsc(), counts.totals()
     kinds, lengths = kinds_of(vocabulary.keys), vocabulary.spellings.lengths
     is_word, is_piece = np.isin(kinds, (TOKEN, RUN)), np.isin(kinds, (PAIR, TRIGRAM))
-    everything = totals.sum()
+    everything, has_runs = totals.sum(), RUN in kinds
 
     def phrases_of(label: int) -> Iterator[str]:
         cells = slice(*table.indptr[label : label + 2])
@@ -44,9 +44,15 @@ def telling_phrases(state: State, most: int) -> list[list[str]]:
         words, pieces = best(is_word, worth, room), best(is_piece, worth, room)
         if not words:
             return _stitched(pieces, best(is_piece, inside, _COMMON_PIECES))
-        return (word for word, uses in words.items() if not _is_stem(word, uses, pieces))
+        whole = [word for word, uses in words.items() if not _is_stem(word, uses, pieces)]
+        # A run of hiragana is mostly the end of one word and some particles: べている, をもっと.
+        return iter(sorted(whole, key=_is_hiragana) if has_runs else whole)
 
     return [list(islice(_distinct(phrases_of(label)), most)) for label in range(table.shape[1])]
+
+
+def _is_hiragana(word: str) -> bool:
+    return script_of(word[0]) == HIRAGANA
 
 
 def _is_stem(word: str, uses: int, pieces: dict[str, int]) -> bool:

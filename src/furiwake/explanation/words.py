@@ -36,7 +36,7 @@ _WORD = re.compile(
     rf"|(?<=[KTA9])p(?!e)|{_KANA}{{1,16}}|\*{{1,8}}| +|."
 )
 _CONTENT = re.compile(r"[KTA9*]|[Hpseo]{3}")
-_GLUE = re.compile(r"[Hpseo]{1,2}|[ .]")
+_GLUE = re.compile(r"[Hpseo]{1,2}|\.")
 # Variation selectors, the zero-width joiner, skin tones and the tags of flags.
 _MODIFIER = re.compile("[\ufe00-\ufe0f\u200d\U0001f3fb-\U0001f3ff\U000e0020-\U000e01ef]")
 _JOINER = 0x200D
@@ -99,7 +99,10 @@ class Words:
 
     def is_glue(self, word: int) -> bool:
         """Whether a word may stand between two others of one phrase."""
-        return bool(_GLUE.fullmatch(self.kinds, self.bounds[word], self.bounds[word + 1]))
+        start, end = self.bounds[word : word + 2]
+        if self.kinds[start:end] == " ":  # Beside Japanese, a space parts a headline's clauses.
+            return {self.kinds[start - 1], self.kinds[end : end + 1]} <= {"A", "9"}
+        return bool(_GLUE.fullmatch(self.kinds, start, end))
 
     def is_visible(self) -> Array:
         """For each character, whether it is anything but white space."""

@@ -10,16 +10,17 @@ from dataclasses import dataclass, field, replace
 from time import monotonic
 from typing import Any
 
+from furiwake.answers import Texts
 from furiwake.columns import as_list
 from furiwake.errors import FuriwakeError
-from furiwake.evaluation.budget import OutOfTime, Timed, Timer
-from furiwake.evaluation.candidates import Candidate, candidates, usual_analyzers
 from furiwake.evaluation.recording import Recording, recorded
-from furiwake.evaluation.trials import CAUTION, Bench, Trial, search
+from furiwake.evaluation.tuning.budget import OutOfTime, Timed, Timer
+from furiwake.evaluation.tuning.candidates import Candidate, candidates, usual_analyzers
+from furiwake.evaluation.tuning.outcome import Tuning
+from furiwake.evaluation.tuning.trials import CAUTION, Bench, search
 from furiwake.kernels.threads import thread_count
 from furiwake.methods import NBSVM
-from furiwake.model import Model, Texts, batches
-from furiwake.terminal import aligned
+from furiwake.model import Model, batches
 from furiwake.training import fitting
 from furiwake.training.corpus import SHARD_CHARACTERS, Progress, gather, silent
 from furiwake.training.examples import Batch
@@ -27,59 +28,9 @@ from furiwake.training.holdout import Holdout
 
 METRICS = ("accuracy", "macro_f1")
 
-_SHOWN_TRIALS = 15
 _WANTED_TRIALS = 8  # The sample is cut until about this many trials like the first would fit.
 _FEWEST_ROWS = 1000
 _REHEARSAL = Batch([f"準備 {number}" for number in range(10)], ["a", "b"] * 5)
-
-
-@dataclass(frozen=True)
-class Tuning:
-    """`trials` are best first, each on the same `folds` of `compared` rows.
-
-    `model` has learned every row. `remarks` say what the budget or the data did not allow.
-    """
-
-    model: Model
-    metric: str
-    trials: list[Trial]
-    compared: int
-    folds: int
-    remarks: list[str]
-
-    def to_dict(self) -> dict[str, Any]:
-        settings = self.model.state.settings
-        return {
-            "method": settings.method,
-            "analyzer": settings.analyzer.name,
-            "alpha": settings.alpha,
-            "documents": self.model.state.documents,
-            **{name: value for name, value in vars(self).items() if name != "model"},
-            "trials": [dict(vars(trial)) for trial in self.trials],
-        }
-
-    def summary(self) -> str:
-        about = self.to_dict()
-        outcome = (
-            f"Trained on all {about['documents']:,} documents with --method {about['method']} "
-            f"--analyzer {about['analyzer']} --alpha {about['alpha']:g}"
-        )
-        if not self.trials:
-            return outcome
-        header = "", "method", "analyzer", "alpha", "accuracy", "macro F1", "seconds"
-        rows = [
-            (
-                *("*" * trial.chosen, trial.method, trial.analyzer, f"{trial.alpha:g}"),
-                *(f"{trial.accuracy:.2%}", f"{trial.macro_f1:.2%}", f"{trial.seconds:.1f}"),
-            )
-            for rank, trial in enumerate(self.trials)
-            if rank < _SHOWN_TRIALS or trial.chosen
-        ]
-        title = (
-            f"The best {len(rows)} of {len(self.trials)} settings by {self.metric}, "
-            f"in {self.folds}-fold cross-validation on {self.compared:,} rows"
-        )
-        return f"{title}\n{aligned([header, *rows], left=(0, 1, 2))}\n\n{outcome}"
 
 
 @dataclass
@@ -159,7 +110,9 @@ class _Tuner:
                 model, metric, [], 0, 0, [*self.remarks, too_short if is_cut else too_few]
             )
 
-        rival = None if best == chosen else self.train_rival(best)
+        # On little data one of many settings always leads by luck, and then does worse in use.
+        is_real = best != chosen and bench.leads_beyond_chance(best, metric)
+        rival = self.train_rival(best) if is_real else None
         # What wins on a sample, often a count method, may lose on all the data.
         if rival and (share == 1 or _held_out(rival, metric) >= _held_out(model, metric)):
             chosen, model = best, rival
@@ -169,16 +122,14 @@ class _Tuner:
             self.remarks.append("Time ran out with settings still to try. Allow more seconds.")
         if not trials[0].chosen:
             self.remarks.append(
-                "The top row was not chosen: on all the data it did worse, or would take too long."
+                "The top row was not chosen: "
+                + (
+                    f"among {len(trials)} settings, its lead over the first tried could be chance."
+                    if best != chosen and not is_real
+                    else "on all the data it did worse, or would take too long."
+                )
             )
         compared, folds = int((bench.fold >= 0).sum()), int(bench.fold.max()) + 1
-        start = getattr(next(iter(bench.trials.values())), metric)
-        lead = getattr(bench.trials[chosen], metric) - start
-        if 0 < lead < math.sqrt(start * (1 - start) / compared):
-            self.remarks.append(
-                f"The lead over the starting settings, {100 * lead:.2f} points, is less than one "
-                "standard error and may be chance."
-            )
         return Tuning(model, metric, trials, compared, folds, self.remarks)
 
 
@@ -221,6 +172,7 @@ def tune(
 ) -> Tuning:
     """Search for the settings with the best `metric`, and train on everything, within `seconds`.
 
+    The first settings tried are kept unless others lead by more than chance would.
     `methods` and `analyzers` narrow the search. One training always runs, whatever the budget.
     """
     return tune_batches(batches(texts, labels), seconds, metric, methods, analyzers, threads)

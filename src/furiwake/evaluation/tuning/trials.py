@@ -1,6 +1,6 @@
 """Cross-validate candidate settings on a sample, for as long as there is time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import compress
 from time import monotonic
 from typing import Any
@@ -9,28 +9,19 @@ import numpy as np
 
 from furiwake.columns import measured, pieces
 from furiwake.errors import FuriwakeError
-from furiwake.evaluation.budget import OutOfTime, Timer
-from furiwake.evaluation.candidates import Candidate, most_promising
 from furiwake.evaluation.crossvalidation import assign_folds, out_of_fold
 from furiwake.evaluation.metrics import Evaluation
 from furiwake.evaluation.recording import Recording
+from furiwake.evaluation.tuning.budget import OutOfTime, Timer
+from furiwake.evaluation.tuning.candidates import Candidate, most_promising
+from furiwake.evaluation.tuning.outcome import Trial
+from furiwake.evaluation.uncertainty import chance_of_lead
 from furiwake.features.analyzers import Whitespace
+from furiwake.kernels.lanes import Array
 from furiwake.training.corpus import Progress, silent
 
 CAUTION = 1.3  # Estimates of time are multiplied by this.
-
-
-@dataclass(frozen=True)
-class Trial:
-    """A candidate's cross-validated scores, and how long they took."""
-
-    method: str
-    analyzer: str
-    alpha: float
-    accuracy: float
-    macro_f1: float
-    seconds: float
-    chosen: bool = False
+_FALSE_WINS = 0.05  # of tunings in which no settings are truly better
 
 
 class Bench:
@@ -47,6 +38,8 @@ class Bench:
         self.fold = assign_folds(self.texts, self.labels, folds)
         self.trials: dict[Candidate, Trial] = {}
         self._share, self._cost, self._threads = share, cost, threads
+        self._truth = np.full(len(self.texts), -1)
+        self._winners: dict[Candidate, Array] = {}
         self._split: dict[str, list[str]] = {}
         self._splitting: dict[str, float] = {}
 
@@ -81,11 +74,18 @@ class Bench:
         judged = out_of_fold(texts, self.labels, settings, self.fold, self._threads, progress=timer)
         scores = Evaluation.over(judged.labels)
         scores.add_indices(judged.truth, judged.winners, judged.probabilities.max(axis=1))
+        self._truth, self._winners[candidate] = judged.truth, judged.winners
         named = candidate.method, candidate.analyzer, candidate.alpha
         self.trials[candidate] = Trial(
             *named, scores.accuracy, scores.macro_f1, monotonic() - started
         )
         return self.trials[candidate]
+
+    def leads_beyond_chance(self, candidate: Candidate, metric: str) -> bool:
+        """Whether a candidate beats the first one, allowing for how many others had a try."""
+        first, *others = self._winners.values()
+        chance = chance_of_lead(self._truth, self._winners[candidate], first, metric)
+        return chance * len(others) < _FALSE_WINS
 
 
 def search(
