@@ -82,7 +82,7 @@ MALFORMED = {
     "empty": ("/classify", b"", 400, "not JSON"),
     "cp932": ("/classify", '{"texts": ["SECRET株"]}'.encode("cp932"), 400, "UTF-8"),
     "deep": ("/classify", b"[" * 200_000, 400, "nested"),
-    "huge number": ("/explain", b'{"text": %b}' % (b"9" * 9000), 400, "number"),
+    "huge number": ("/explain", b'{"text": %b}' % (b"9" * 1000), 400, "number"),
     "bare string": (
         "/classify",
         b'{"texts": "SECRET"}',
@@ -94,6 +94,8 @@ MALFORMED = {
     "unknown key": ("/classify", b'{"texts": [], "SECRET\\ud800": 1}', 422, "no keys but: texts"),
     "array": ("/explain", b'["SECRET"]', 422, "object"),
     "many": ("/classify", b'{"texts": [%b""]}' % (b'"",' * 100_000), 422, "at most 100000"),
+    "many values": ("/feedback", b'["\\\\", %b0]' % (b"[]," * 3_000_000), 413, "300,000 values"),
+    "utf-16": ("/classify", '{"texts": ["SECRET"]}'.encode("utf-16"), 400, "UTF-8"),
     "no label": ("/feedback", b'{"text": "SECRET"}', 422, "label"),
     "blank label": ("/feedback", b'{"text": "SECRET", "label": " "}', 422, "blank"),
     "blank text": ("/feedback", b'{"text": "\\u3000", "label": "a"}', 422, "blank"),
@@ -111,6 +113,12 @@ def test_a_bad_request_gets_its_cause_and_no_echo(service, case):
     assert cause in response.json()["detail"]
     assert "SECRET" not in response.text + service.logged()
     assert service.corrections() == []
+
+
+def test_punctuation_inside_a_text_is_not_counted_as_values(service, small_model):
+    texts = ["\\", '"' + "[株,{" * 200_000]
+    predictions = post(service, "/classify", {"texts": texts}).json()["predictions"]
+    assert predictions == [as_answer(small_model.classify(text)) for text in texts]
 
 
 def test_a_body_of_undeclared_length_is_limited_too(service):

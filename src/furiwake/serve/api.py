@@ -109,7 +109,7 @@ def _add_feedback_routes(api: APIRouter, live: LiveModel, lane: Lane) -> None:
     @api.post("/feedback", openapi_extra=json_body(schemas.FeedbackRequest))
     async def correct(body: Body) -> schemas.Stored:
         """Give a text's right label. It is on disk and in effect when the answer comes."""
-        given = parsed(body, schemas.FeedbackRequest)
+        given = await asyncio.to_thread(parsed, body, schemas.FeedbackRequest)
         return schemas.Stored(id=await live.correct(given.text, given.label))
 
     @api.delete("/feedback/{id}")

@@ -15,7 +15,7 @@ from furiwake.serve.metrics import Metrics
 from furiwake.serve.schemas import MAX_PROBABILITIES, ClassifyRequest
 from furiwake.tables.cells import json_text, utf8
 
-SMALL_BYTES = 1 << 16
+_SMALL_BYTES = 1 << 16
 # Handing over to a thread costs more than answering a request of up to this many texts x labels.
 _SMALL_CELLS = 1000
 _MEDIUM_BYTES = 1 << 19
@@ -43,7 +43,7 @@ class Classifier:
         return self._medium if size <= _MEDIUM_BYTES and cells <= _MEDIUM_CELLS else self._large
 
     async def answer(self, body: bytes) -> Response:
-        if len(body) <= SMALL_BYTES:
+        if len(body) <= _SMALL_BYTES:
             asked = parsed(body, ClassifyRequest)
         else:
             asked = await self.lane_for(len(body)).run(parsed, body, ClassifyRequest)
@@ -54,7 +54,7 @@ class Classifier:
                 f"The answer would hold over {MAX_PROBABILITIES:,} probabilities. "
                 'Send fewer texts, or "probabilities": false.'
             )
-        if len(body) <= SMALL_BYTES and cells <= _SMALL_CELLS:
+        if len(body) <= _SMALL_BYTES and cells <= _SMALL_CELLS:
             content = self._encoded(model, asked)
         else:
             content = await self.lane_for(len(body), cells).run(self._encoded, model, asked)

@@ -6,12 +6,14 @@ import traceback
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from furiwake.errors import FuriwakeError, log
+from furiwake.serve.schemas import MAX_VALUES
 from furiwake.tables.cells import json_text, utf8
 
 JSON = "application/json"
@@ -29,9 +31,24 @@ def json_response(
     return Response(utf8(json_text(value)), status, headers, JSON)
 
 
+def _has_too_many_values(body: bytes) -> bool:
+    """Counted without parsing, which keeps every other request waiting until it ends."""
+    if len(body) <= MAX_VALUES:
+        return False
+    codes = np.frombuffer(body, np.uint8)
+    begins_value = (codes == ord(",")) | (codes == ord("[")) | (codes == ord("{"))
+    if np.count_nonzero(begins_value) <= MAX_VALUES:
+        return False
+    unescaped = np.frombuffer(body.replace(rb"\\", b"__").replace(rb"\"", b"__"), np.uint8)
+    in_string = np.logical_xor.accumulate(unescaped == ord('"'))
+    return bool(np.count_nonzero(begins_value & ~in_string) > MAX_VALUES)
+
+
 def parsed(body: bytes, schema: type[_Schema]) -> _Schema:
+    if _has_too_many_values(body):
+        raise Refusal(413, f"The JSON has over {MAX_VALUES:,} values. Send it in parts.")
     try:
-        value = json.loads(body)
+        value = json.loads(body.decode("utf-8-sig", "surrogatepass"))
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise Refusal(400, f"The body is not JSON: {error.msg} ({place}).") from None

@@ -54,6 +54,8 @@ def _listen(options: Options) -> socket.socket:
 def _favour_short_requests() -> None:
     # The event loop waits this long for the interpreter whenever a thread is busy with a batch.
     sys.setswitchinterval(0.0005)
+    # Parsing an integer takes quadratic time, and holds the interpreter throughout.
+    sys.set_int_max_str_digits(sys.int_info.str_digits_check_threshold)
     # Numba leaves many objects behind, and a full collection would pause to look at them all.
     gc.collect()
     gc.freeze()

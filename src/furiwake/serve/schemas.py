@@ -9,6 +9,7 @@ from pydantic_core import PydanticCustomError, core_schema
 from furiwake import explanation
 from furiwake.labels import Label
 
+MAX_VALUES = 300_000
 MAX_TEXTS = 100_000
 MAX_PROBABILITIES = 5_000_000
 MAX_FEEDBACK_CHARACTERS = 100_000
