@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numba.core import event
 from sklearn.base import clone, is_classifier
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
@@ -168,6 +169,17 @@ def test_model_selection_in_process_workers():
     assert np.concatenate(answers).tolist() == ["sports", "food", "tech"]
     chances = cross_val_predict(TextClassifier(), TEXTS, LABELS, cv=2, method="predict_proba")
     assert (np.unique(LABELS)[chances.argmax(axis=1)] == LABELS).all()
+
+
+def test_read_only_arrays_from_joblib_need_no_other_kernels(tmp_path):
+    fitted = TextClassifier().fit(TEXTS, LABELS), TextVectorizer().fit(TEXTS)
+    expected = fitted[0].predict(PROBES).tolist(), fitted[1].transform(PROBES).sum()
+    joblib.dump(fitted, tmp_path / "fitted")
+    classifier, vectorizer = joblib.load(tmp_path / "fitted", mmap_mode="r")
+    assert classifier.model_.state.scorer.weights.flags.writeable
+    with event.install_recorder("numba:compile") as compiled:
+        assert (classifier.predict(PROBES).tolist(), vectorizer.transform(PROBES).sum()) == expected
+    assert compiled.buffer == []
 
 
 def test_the_vectorizer_gives_the_features_that_the_classifier_uses():

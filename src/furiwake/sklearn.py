@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from copy import deepcopy
 from numbers import Integral
 from typing import Any, Self
 
@@ -10,6 +11,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from furiwake.answers import Texts
 from furiwake.columns import as_list, measured, pieces
 from furiwake.errors import FuriwakeError
 from furiwake.features.analyzers import Analyzer
@@ -20,7 +22,7 @@ from furiwake.kernels.lanes import Array
 from furiwake.kernels.threads import in_parallel
 from furiwake.labels import Label, as_label, identity
 from furiwake.methods.counts import positions
-from furiwake.model import Model, Texts, train
+from furiwake.model import Model, train
 from furiwake.settings import Alpha, Keywords, Priors, Settings
 from furiwake.terminal import printable
 
@@ -33,6 +35,10 @@ class _TextEstimator(BaseEstimator):  # type: ignore[misc]
         tags.input_tags.string = tags.input_tags.one_d_array = True
         tags.input_tags.two_d_array = False
         return tags
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # joblib hands over read-only arrays, for which Numba would compile every kernel again.
+        super().__setstate__(deepcopy(state))
 
 
 def _targets(y: Iterable[Any]) -> Array:
