@@ -4,13 +4,16 @@ FURIWAKE_DATA=... python benchmarks/sites.py [--rows 100000]
 """
 
 import argparse
+import itertools
 import os
 import random
 import re
 import string
 import time
 import unicodedata
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import fugashi
@@ -56,28 +59,33 @@ def peer_words(part_of_speech, row: dict) -> list[str]:
 
 
 def many_rows(count: int, real: dict[str, list[str]], snippet: int) -> list[dict]:
-    """The written lists again and again, each time under a new name and with new small hosts.
+    """The written lists again and again, each time under a new name and with new hosts.
 
-    Only directories recur, as in real results, so that no cache flatters the timing. An own host
-    is made from the real name's real one. Snippets are filled up to `snippet` characters.
+    No name or host is in two lists, not even a directory's, so that no cache flatters the timing.
+    An own host is made from the real name's real one. Snippets are filled up to `snippet`
+    characters.
     """
     chance = random.Random(0)
     lists = searches_in(as_table(WRITTEN), labelled=True)
     sentences = [r.description for search in lists for r in search.results if r.description]
-    directories = sites.load().directories
     owners = [
         (Name.parse(name).core, parse_url(url).host.stem)
         for name, url in zip(real["comp_name"], real["url"], strict=True)
     ]
+    tags = map("".join, itertools.product(string.ascii_lowercase, repeat=4))
+    names: set[str] = set()
     rows: list[dict] = []
     while len(rows) < count:
         search, (core, stem) = chance.choice(lists), chance.choice(owners)
         old, new = Name.parse(search.name).core, core + chance.choice(owners)[0][-2:]
-        tag = "".join(chance.choices(string.ascii_lowercase, k=4))
+        if new in names:
+            continue
+        names.add(new)
+        tag = next(tags)[::-1]
         for result in search.results:
-            host, url, text = parse_url(result.url).host, result.url, result.description
-            if directories.get(host.site, 0) < 2:
-                url = url.replace(host.stem, f"{stem}-{tag}" if result.label else host.stem + tag)
+            label = parse_url(result.url).host.stem.rpartition("-")[2]
+            url = result.url.replace(label, f"{stem}-{tag}" if result.label else label + tag, 1)
+            text = result.description
             while len(text) < snippet:
                 text = (text + chance.choice(sentences))[:snippet]
             rows.append(
@@ -117,11 +125,14 @@ def compare(rows: list[dict]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=100_000)
-    parser.add_argument("--snippet", type=int, default=SNIPPET, help="0 leaves them as written")
     arguments = parser.parse_args()
     folder = Path(os.environ["FURIWAKE_DATA"]) / "sites"
     real = as_table(folder / "organisations.jsonl.gz").columns
-    compare(many_rows(arguments.rows, real, arguments.snippet))
+    for snippet in (0, SNIPPET):
+        rows = many_rows(arguments.rows, real, snippet)
+        # A new process, so that one timing warms no cache for the next.
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            process.submit(compare, rows).result()
 
     choice = sites.evaluate(folder / "url_choice.jsonl.gz").to_dict()
     print(

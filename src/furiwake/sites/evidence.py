@@ -58,10 +58,10 @@ def _findings(
     name = Name.parse(search.name)
     matcher, kind = Matcher(name), _kind(name)
     sites, pages = observe(search, name, matcher, texts, directories)
-    shared = _about_sites(sites, matcher)
+    shared = _about_sites(sites, matcher, any(type(page) is str for page in pages))
     for page in pages:
-        if isinstance(page, Site):
-            yield shared[page]
+        if isinstance(page, str):
+            yield (f"site:{page}",)
             continue
         site, url, shape, folder, in_path, title, branded, description, rank = page
         host, band, stance = url.host, _BANDS[site.match.likeness], STANCES[title.stance]
@@ -87,9 +87,9 @@ def _kind(name: Name) -> str:
     return next((kind for kind, pattern in _KINDS if pattern.search(name.core)), "other")
 
 
-def _about_sites(sites: list[Site], matcher: Matcher) -> dict[Site, Findings]:
+def _about_sites(sites: list[Site], matcher: Matcher, has_unread: bool) -> dict[Site, Findings]:
     claims = [site.claim() for site in sites]
-    best, second, *_ = [*sorted(claims, reverse=True), -1, -1]
+    best, second, *_ = [*sorted(claims, reverse=True), 0 if has_unread else -1, -1]
     located = any(site.is_local() for site in sites)
     shared = {}
     for site, claim in zip(sites, claims, strict=True):
@@ -100,8 +100,8 @@ def _about_sites(sites: list[Site], matcher: Matcher) -> dict[Site, Findings]:
         is_short, overlap = len(site.stem) < 5, site.match.overlap
         shared[site] = (
             _domain(likeness, matcher.starts_with_place, has_trade, is_short, overlap)
-            + (_presence(*presence) if site.pages else ("site:well-known-directory",))
-            + _standing(lead, site.listed if site.pages else 0, site.agreement, located, band)
+            + _presence(*presence)
+            + _standing(lead, site.listed, site.agreement, located, band)
         )
     return shared
 

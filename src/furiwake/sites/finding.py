@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -129,7 +129,7 @@ def _read(names: Any, inputs: list[Path], options: ReadOptions) -> Table:
             return as_table(names)
         return as_table([row if isinstance(row, dict) else {"comp_name": row} for row in names])
     try:
-        return read_table(inputs, options, ALL_HEADERS)
+        return read_table(inputs, replace(options, keep_empty_rows=True), ALL_HEADERS)
     except (FuriwakeError, OSError) as error:
         raise FuriwakeError(say("cannot_read", problem=error)) from None
 

@@ -159,6 +159,12 @@ class Matcher:
             return False
         return self.match(latin[0].replace(" ", "-")).likeness >= Likeness.FIRST_WORD
 
+    def may_own(self, label: str) -> bool:
+        """A quick test of a domain's label: whether it is worth reading the site's pages."""
+        if label.isascii() and label[:1] not in self._initials and not self.words_in(label):
+            return False
+        return self.match(label).likeness >= Likeness.LATER_WORD
+
     def has_trade_word(self, match: Match) -> bool:
         return bool(match.words & ~self._own)
 

@@ -1,7 +1,9 @@
 """A classifier of search results: a recipe that makes tokens, and a core model that weighs them."""
 
+import gc
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
@@ -16,7 +18,7 @@ from furiwake.sites.words import words
 
 RECIPES = ("default", "words")
 # Raise this when a token changes its meaning: a model's weights are only good for its own tokens.
-VERSION = 1
+VERSION = 2
 BUNDLED = Path(__file__).with_name("sites.furiwake")
 _BATCH = 200
 _REASONS = 3
@@ -29,9 +31,9 @@ class Verdict(NamedTuple):
 
 def evidence(
     recipe: str, searches: Sequence[Search], directories: Mapping[str, int]
-) -> Sequence[Sequence[str]]:
+) -> list[tuple[str, ...]]:
     if recipe == "words":
-        return [row for search in searches for row in words(search)]
+        return [tuple(row) for search in searches for row in words(search)]
     return findings(searches, directories)
 
 
@@ -51,6 +53,18 @@ def _headlines(*strongest: str) -> str:
     return ", ".join(dict.fromkeys(map(headline, strongest)))
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Judging makes many tuples and no cycles, and looking for cycles took a sixth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class SiteModel:
     def __init__(self, classifier: furiwake.Model) -> None:
         self.classifier = classifier
@@ -59,6 +73,7 @@ class SiteModel:
         self.directories: dict[str, int] = notes["directories"]
         self._signs_of_own = set(notes["signs_of_own"])
 
+    @_without_collection()
     def predict(self, rows: Any) -> dict[str, list[Any]]:
         """The columns `predicted` (1 own, 0 other), `probability` (of own) and `reasons`.
 
@@ -81,10 +96,15 @@ class SiteModel:
         pulls: dict[str, float] = {}
         for start in range(0, len(searches), _BATCH):
             if rows := evidence(self.recipe, searches[start : start + _BATCH], self.directories):
-                probabilities = self.classifier.predict_proba(list(map(" ".join, rows)))
-                pulls |= self._pulls(set(chain.from_iterable(rows)).difference(pulls))
-                for row, probability in zip(rows, probabilities[:, 1].tolist(), strict=True):
-                    yield Verdict(probability, _reasons(row, probability > 0.5, pulls))
+                distinct = list(dict.fromkeys(rows))
+                texts = list(map(" ".join, distinct))
+                probabilities = self.classifier.predict_proba(texts, threads=1)[:, 1].tolist()
+                pulls |= self._pulls(set(chain.from_iterable(distinct)).difference(pulls))
+                verdicts = {
+                    row: Verdict(probability, _reasons(row, probability > 0.5, pulls))
+                    for row, probability in zip(distinct, probabilities, strict=True)
+                }
+                yield from map(verdicts.__getitem__, rows)
 
     def _pulls(self, new: set[str]) -> dict[str, float]:
         """How far each finding draws a row towards own.

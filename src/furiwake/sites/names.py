@@ -43,14 +43,9 @@ _TOWN_HALL = re.compile("(?<=[市区])役所$|(?<=[町村])役場$|(?<=.[都道�
 _REGION = re.compile("(?:北海道|東京都|..府|...?県)(?:.{1,4}郡)?(?=[^立]{1,5}[市区町村]$)")
 _FOUNDER = re.compile(".{0,6}?[都道府県市区町村国]立(?=.{5,}$)")
 _BRANCH = re.compile(r" ?(?:本社|本店|御中|様)$| \S{1,8}(?:支店|支社|営業所|工場|事業所)$")
-_VARIANTS = dict(
-    zip(
-        "髙﨑嵜澤濱邊邉齋齊國學鐵廣櫻藝榮眞惠德龍嶋ヶヵ",
-        "高崎崎沢浜辺辺斎斉国学鉄広桜芸栄真恵徳竜島ケカ",
-        strict=True,
-    )
-)
-_VARIANT = re.compile(f"[{''.join(_VARIANTS)}]")
+_OLD_FORMS = "髙﨑嵜澤濱邊邉齋齊國學鐵廣櫻藝榮眞惠德龍嶋ヶヵ"
+_NEW_FORMS = str.maketrans(_OLD_FORMS, "高崎崎沢浜辺辺斎斉国学鉄広桜芸栄真恵徳竜島ケカ")
+_VARIANT = re.compile(f"[{_OLD_FORMS}]")
 
 
 def spell_out_legal_form(text: str) -> str:
@@ -59,7 +54,8 @@ def spell_out_legal_form(text: str) -> str:
 
 def comparable(folded: str) -> str:
     """Spell out (株) and make old character forms new: (株)髙島屋 is 株式会社高島屋."""
-    return _VARIANT.sub(lambda found: _VARIANTS[found[0]], spell_out_legal_form(folded))
+    text = spell_out_legal_form(folded)
+    return text.translate(_NEW_FORMS) if _VARIANT.search(text) else text
 
 
 def squeezed(text: str) -> str:

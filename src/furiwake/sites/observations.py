@@ -1,6 +1,7 @@
 """What can be seen in the results for one name, page by page and site by site."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ _ID = re.compile(r"\d(?:\d\d\d|[a-z]++\d++[a-z])|/\d++(?![^/.?])|id=")
 _DOCUMENTS = (".pdf", ".xls", ".xlsx", ".doc", ".docx", ".ppt", ".pptx")
 _FIRST_WORD = re.compile("/([a-z]{3,20})")
 _WELL_KNOWN = 3
+_NEAR_THE_FRONT = ("home-page", "shallow")
 _ELSEWHERE = AGREEMENTS.index("elsewhere")
 
 
@@ -88,9 +90,24 @@ def _shape(url: Url) -> str:
     return "shallow" if url.page.count("/") < 3 else "deep"
 
 
-def _is_settled(site: Site, url: Url) -> bool:
+def _is_settled(url: Url, matcher: Matcher) -> bool:
     """A directory may be its own company's site, and a public body's may house a facility."""
-    return site.match.likeness < Likeness.LATER_WORD and url.host.suffix not in PUBLIC_BODIES
+    return url.host.suffix not in PUBLIC_BODIES and not matcher.may_own(url.host.stem)
+
+
+def _is_passing(url: Url, heading: str, name: Name, matcher: Matcher) -> bool:
+    """A page deep in a private site, which neither the domain nor the title's end ties to the name.
+
+    When it is its site's only result, it is someone else's whatever else it says.
+    """
+    host = url.host
+    return (
+        host.suffix not in PUBLIC_BODIES
+        and not host.rented
+        and bool(heading)
+        and not heading.removesuffix(name.legal_form).rstrip().endswith(name.forms)
+        and not matcher.may_own(host.stem)
+    )
 
 
 def observe(
@@ -99,25 +116,31 @@ def observe(
     matcher: Matcher,
     texts: Iterator[tuple[str, str]],
     directories: Mapping[str, int],
-) -> tuple[list[Site], list[Page | Site]]:
+) -> tuple[list[Site], list[Page | str]]:
     """`texts` gives each result's title and description, folded.
 
-    A page of a well-known directory needs no reading: its site stands for it.
+    A page that needs no reading, as about half do, is given as the reason why it needs none.
     """
     address = Address.parse(search.address) if search.address else None
+    urls = [parse_url(result.url) for result in search.results]
+    results_on = Counter([url.host.site for url in urls])
     sites: dict[str, Site] = {}
-    pages: list[Page | Site] = []
-    for result, (heading, text) in zip(search.results, texts, strict=False):
-        url = parse_url(result.url)
-        host = url.host
+    pages: list[Page | str] = []
+    for result, url, (heading, text) in zip(search.results, urls, texts, strict=False):
+        host, shape = url.host, _shape(url)
+        listed = directories.get(host.site, 0)
+        if listed >= _WELL_KNOWN and _is_settled(url, matcher):
+            pages.append("well-known-directory")
+            continue
+        heading = comparable(heading)
+        is_lone_and_deep = results_on[host.site] == 1 and shape not in _NEAR_THE_FRONT
+        if is_lone_and_deep and _is_passing(url, heading, name, matcher):
+            pages.append("lone-deep-page-of-unlike-domain")
+            continue
         site = sites.get(host.site)
         if site is None:
-            match = matcher.match(host.stem)
-            site = sites[host.site] = Site(host.stem, match, directories.get(host.site, 0))
-        if site.listed >= _WELL_KNOWN and _is_settled(site, url):
-            pages.append(site)
-            continue
-        heading, text = comparable(heading), comparable(text)
+            site = sites[host.site] = Site(host.stem, matcher.match(host.stem), listed)
+        text = comparable(text)
         title, description = read_title(heading, name), read_description(text, name)
         if title.stance == ABSENT and matcher.is_spelt_in(heading):
             title = title._replace(place="name-in-latin", stance=LEADS, brand="")
@@ -144,7 +167,7 @@ def observe(
         page = Page(
             site,
             url,
-            _shape(url),
+            shape,
             folder[1] if folder else "",
             spelt,
             title,

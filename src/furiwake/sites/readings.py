@@ -64,8 +64,8 @@ _HEARD |= dict.fromkeys(["ce", "ci", "cy", "ch", "th", "ge", "gy"], "s")
 _HEARD |= {"tion": "sn", "mb": "nb", "mp": "np"}
 # The last choice is an r that only lengthens a vowel, as in partners.
 _DIGRAPH = re.compile("|".join([*sorted(_HEARD, key=len, reverse=True), "r(?![aeiouy])"]))
-_CONSONANTS = str.maketrans("cqzjvl", "kkssbr", "aeiouyhw-'0123456789")
-_DOUBLED = re.compile(r"(.)(?=\1)")
+_CONSONANTS = bytes.maketrans(b"cqzjvl", b"kkssbr")
+_UNHEARD = b"aeiouyhw-'0123456789"
 _LONG_O = re.compile("o[ou-]")
 _ACCENTED = re.compile("[À-ž]")
 _RUNS = re.compile(r"[a-z]+|[0-9]+|[ぁ-ゖァ-ヺー々㐀-鿿]+")
@@ -137,12 +137,21 @@ def romanised(katakana: str) -> frozenset[str]:
 
 def sound(spelling: str) -> str:
     """The consonants as Japanese hears them, so that menikon and menicon are both mnkn."""
-    heard = _DIGRAPH.sub(lambda found: _HEARD.get(found[0], ""), spelling)
-    return once_each(heard.translate(_CONSONANTS))
+    heard = _DIGRAPH.sub(_as_heard, spelling).encode(errors="ignore")
+    return once_each(heard.translate(_CONSONANTS, _UNHEARD).decode())
+
+
+def _as_heard(digraph: re.Match[str]) -> str:
+    return _HEARD.get(digraph[0], "")
 
 
 def once_each(consonants: str) -> str:
-    return _DOUBLED.sub("", consonants)
+    kept = last = ""
+    for consonant in consonants:
+        if consonant != last:
+            kept += consonant
+            last = consonant
+    return kept
 
 
 @lru_cache(maxsize=1 << 16)

@@ -86,7 +86,14 @@ def searches_in(table: Table, labelled: bool = False) -> list[Search]:
             search = searches.setdefault((fold(name), fold(address)), Search(name, address, []))
             as_written[name, address] = search
         search.results.append(
-            Result(title, url, text, _rank(rank), _label(label, row) if label else None, row)
+            Result(
+                title,
+                url,
+                text,
+                _rank(rank) if rank else None,
+                _label(label, row) if label else None,
+                row,
+            )
         )
     return list(searches.values())
 
