@@ -26,6 +26,8 @@ _Value = TypeVar("_Value")
 Future = Any
 
 _LOCAL_SETTINGS = {
+    # By default a dead worker is given up if a busy machine takes 15 s to restart it.
+    "distributed.deploy.lost-worker-timeout": "1 day",
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
     "distributed.worker.profile.enabled": False,
