@@ -4,11 +4,39 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from furiwake.errors import FuriwakeError
+
+_temporary: list[Path] = []
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+@contextmanager
+def temporary(path: Path) -> Iterator[Path]:
+    """Remove a file or folder when the block ends, or sooner if `remove_temporary` is called."""
+    _temporary.append(path)
+    try:
+        yield path
+    finally:
+        _temporary.remove(path)
+        _remove(path)
+
+
+def remove_temporary() -> None:
+    """For a process that is about to end without leaving its blocks."""
+    for path in _temporary[::-1]:
+        _remove(path)
+
+
+def draft_in(folder: Path) -> Path:
+    return folder / f".furiwake-{secrets.token_hex(8)}.tmp"
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:
@@ -32,8 +60,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield device
         return
     target = Path(path).resolve()
-    draft = target.with_name(f".furiwake-{secrets.token_hex(8)}.tmp")
-    try:
+    with temporary(draft_in(target.parent)) as draft:
         with draft.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
@@ -41,5 +68,3 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
 from scipy import sparse
 
-from furiwake.atomic import check_writable, replacing
+from furiwake.atomic import check_writable, replacing, temporary
 from furiwake.calibration import Window
 from furiwake.errors import FuriwakeError
 from furiwake.features.folding import Folded, as_text, code_points, offsets_of
@@ -28,6 +28,7 @@ from furiwake.state import State
 
 FORMAT_VERSION = 1
 _KEY = "furiwake"
+_MAX_HEADER_BYTES = 100_000_000  # As in safetensors.
 
 
 def _as_json(header: Mapping[str, Any]) -> str:
@@ -82,19 +83,36 @@ def write(
         file.write(save(arrays, {_KEY: _as_json(header)}))
 
 
+def _header(file: BinaryIO) -> Any:
+    """Read by itself, so that a large file of another kind is refused quickly."""
+    if (size := int.from_bytes(file.read(8), "little")) > _MAX_HEADER_BYTES:
+        raise ValueError("not safetensors")
+    return json.loads(json.loads(file.read(size))["__metadata__"][_KEY])
+
+
+def is_model(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return "format" in _header(file)
+    except (ValueError, LookupError, TypeError):
+        return False
+
+
 def read(path: str) -> tuple[State, list[str], dict[str, Any]]:
     """A file's state, text columns and notes."""
     if not Path(path).is_file():
         raise FuriwakeError(f"There is no model file {path}. Make one with: furiwake train")
     try:
-        with safe_open(path, "numpy") as file:
-            header = json.loads(file.metadata()[_KEY])
+        # Never mapped: a mapped file that is overwritten in place kills the process.
+        with Path(path).open("rb") as file:
+            header = _header(file)
             if header["format"] > FORMAT_VERSION:
                 raise FuriwakeError(
                     f"{path} has format version {header['format']}, which is newer than this "
                     f"furiwake can read ({FORMAT_VERSION}). Upgrade furiwake."
                 )
-            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            file.seek(0)
+            arrays = load(file.read())
         if header.pop("checksum") != _checksum(header, arrays):
             raise FuriwakeError(f"{path} is damaged or was altered: its checksum does not match.")
         return _state(header, arrays), header["text_columns"], header["notes"]
@@ -149,5 +167,7 @@ def locked(path: str | os.PathLike[str]) -> Iterator[None]:
 
     check_writable(path)
     target = Path(path).resolve()
-    with FileLock(target.with_name(f".{target.name}.lock")):
+    lock = target.with_name(f".{target.name}.lock")
+    # Removed while still held: filelock starts again if the file that it locked has gone.
+    with FileLock(lock), temporary(lock):
         yield

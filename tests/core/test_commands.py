@@ -138,3 +138,14 @@ def test_it_works_where_compiled_code_cannot_be_kept(cli, model):
     result = cli("predict", UNSORTED, "-m", model, env=nowhere)
     assert result.stderr.count("Compiling") == 1
     assert from_lines(result.stdout)[0]["predicted"] == "スポーツ"
+
+
+def test_slips_in_file_names_destroy_nothing_and_new_labels_are_named(cli, tmp_path):
+    furiwake.train(TEXTS, LABELS).save(tmp_path / "m")
+    for name in ("a.csv", "b.csv"):
+        (tmp_path / name).write_text("text,label\n新作の映画,映画\n", encoding="utf-8")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for slip in (["-o", "n", "--rejects", "m"], ["-o", "b.csv"], ["-o", "-"]):
+        cli("learn", "a.csv", "-m", "m", *slip, cwd=tmp_path, ok=False)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    assert "1 new label(s): 映画" in cli("learn", "a.csv", "-m", "m", cwd=tmp_path).stderr

@@ -3,6 +3,7 @@ import pickle
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -110,3 +111,19 @@ def test_version_1_files_answer_as_they_always_did(method):
     assert model.learn(["台風が接近"], ["天気"]).classify("台風が接近").label == "天気"
     if method == "multinomial":
         assert model.forget(["延長戦の末にサッカー大会で優勝"], ["スポーツ"]).state.documents == 6
+
+
+def test_the_lock_admits_one_at_a_time_and_leaves_no_file(tmp_path):
+    tally = tmp_path / "tally"
+    tally.write_text("0")
+
+    def add_one(_):
+        with modelfile.locked(tally):
+            count = int(tally.read_text())
+            time.sleep(0.001)
+            tally.write_text(str(count + 1))
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(add_one, range(300)))
+    assert tally.read_text() == "300"
+    assert list(tmp_path.iterdir()) == [tally]

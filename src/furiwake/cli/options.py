@@ -7,7 +7,28 @@ from typing import Annotated, Any, TypeVar, cast
 
 from typer import Argument, Option
 
+from furiwake.errors import FuriwakeError
+from furiwake.terminal import notify
+
 _Job = TypeVar("_Job", bound=Callable[..., Any])
+
+
+def model_output(path: Path | None) -> Path | None:
+    """Catch the slips in naming a model file before any work is done."""
+    if path is None:
+        return None
+    from furiwake.model import BUNDLED
+    from furiwake.modelfile import is_model
+    from furiwake.tables.formats import format_named_by
+
+    if str(path) == "-":
+        raise FuriwakeError("A model cannot go to standard output. Give -o a file name.")
+    if format_named_by(path) and path.is_file() and not is_model(path):
+        raise FuriwakeError(f"{path} is a data file, perhaps also an input. Give -o another name.")
+    if str(path) == BUNDLED:
+        notify(f"Name this model as ./{BUNDLED} later: the bare name means the bundled one.")
+    return path
+
 
 Data = Annotated[
     list[str], Argument(metavar="DATA...", help="Files, folders, globs, or - for standard input.")
@@ -16,7 +37,10 @@ ModelName = Annotated[
     str, Option("--model", "-m", metavar="MODEL", help="A model file, or news for the bundled one.")
 ]
 ModelOutput = Annotated[
-    Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")
+    Path,
+    Option(
+        "--output", "-o", metavar="MODEL", callback=model_output, help="The model file to write."
+    ),
 ]
 TableOutput = Annotated[
     Path | None, Option("--output", "-o", help="The file to write; its extension is its format.")

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from furiwake.cli.display import showing_progress
 from furiwake.cli.groups import Reading, grouped
-from furiwake.cli.options import Data, LabelColumn, ModelName, ModelOutput, Threads
+from furiwake.cli.options import Data, LabelColumn, ModelName, ModelOutput, Threads, model_output
 from furiwake.errors import FuriwakeError
 from furiwake.terminal import notify
 
@@ -18,13 +18,22 @@ if TYPE_CHECKING:
 
 NewModel = Annotated[
     Path | None,
-    Option("--output", "-o", metavar="MODEL", help="Write here instead of changing the model."),
+    Option(
+        "--output",
+        "-o",
+        metavar="MODEL",
+        callback=model_output,
+        help="Write here instead of changing the model.",
+    ),
 ]
 
 
-def _target(model: str, output: Path | None) -> Path:
+def _target(model: str, output: Path | None, reading: Reading) -> Path:
     from furiwake.model import BUNDLED, model_path
+    from furiwake.tables import check_output
 
+    if reading.rejects:
+        check_output(reading.rejects, [model_path(model)])
     target = output or Path(model_path(model))
     if target.resolve() == Path(model_path(BUNDLED)).resolve():
         raise FuriwakeError("The bundled model is never changed. Name your own copy with -o.")
@@ -39,10 +48,13 @@ def _changing(name: str, target: Path) -> Iterator["Model"]:
 
     with locked(target):
         model = load(name)
-        before = model.state.documents
+        before = model.state
         yield model
         model.save(target)
-    change = model.state.documents - before
+    # A mistyped label, or 1.0 for 1, would otherwise go unnoticed.
+    if new := [name for name in model.state.counts.labels if name not in before.labels.documents]:
+        notify(f"{len(new):,} new label(s): {', '.join(new[:10])}" + ", ..." * (len(new) > 10))
+    change = model.state.documents - before.documents
     notify(f"{'Forgot' if change < 0 else 'Learned'} {abs(change):,} document(s). Saved {target}")
 
 
@@ -63,7 +75,7 @@ def learn(
     from furiwake.training import updating
     from furiwake.training.corpus import gather
 
-    target = _target(model, output)
+    target = _target(model, output, reading)
     files = reading.files(data, [target], label)
     with (
         _changing(model, target) as changed,
@@ -87,7 +99,7 @@ def forget(
     from furiwake.training import updating
     from furiwake.training.corpus import gather
 
-    target = _target(model, output)
+    target = _target(model, output, reading)
     files = reading.files(data, [target], label)
     with _changing(model, target) as changed, showing_progress() as progress:
         updating.require_exact(changed.state, "forget")
