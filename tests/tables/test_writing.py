@@ -1,7 +1,10 @@
 import csv
 import io
 import json
+import signal
+import subprocess
 import sys
+import time
 from datetime import date
 
 import openpyxl
@@ -128,7 +131,7 @@ def test_a_pipe_gets_json_lines_without_our_empty_reason(capsys):
     write(None, *rows)
     assert list(map(json.loads, capsys.readouterr().out.splitlines())) == [
         {"n": None, "predicted": "a"},
-        {"reason": None, "predicted": None, "reason_new": "blank"},
+        {"reason_old": None, "predicted": None, "reason": "blank"},
     ]
 
 
@@ -185,3 +188,29 @@ def test_unknown_formats(tmp_path):
 def test_the_csv_module_reads_what_is_written(tmp_path, cells):
     with write(tmp_path / "a.csv", {"text": cells}).open(encoding="utf-8-sig", newline="") as file:
         assert list(csv.reader(file, strict=True)) == [[cell] for cell in ["text", *cells]]
+
+
+@pytest.mark.parametrize("old_first", [True, False])
+def test_old_and_new_answers_never_share_a_column(tmp_path, old_first):
+    inputs = [{"text": ["一"], "predicted": ["old"]}, {"text": ["二"]}]
+    said = []
+    with open_writer(tmp_path / "out.csv", notify=said.append) as writer:
+        for columns in inputs if old_first else inputs[::-1]:
+            writer.write(with_columns(Table(columns), {"predicted": ["new"], "reason": [None]}))
+    columns = read_table([tmp_path / "out.csv"]).columns
+    if old_first:
+        assert (columns["predicted"], columns["predicted_new"]) == (["old", ""], ["new", "new"])
+    else:
+        assert (columns["predicted_old"], columns["predicted"]) == (["", "old"], ["new", "new"])
+        assert "own columns become predicted_old" in said[0]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal")
+def test_a_terminated_command_leaves_no_draft(tmp_path):
+    command = [sys.executable, "-m", "furiwake", "predict", "-", "-m", "news", "-o", "out.xlsx"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=tmp_path) as child:
+        while not any(tmp_path.iterdir()) and child.poll() is None:
+            time.sleep(0.02)
+        child.terminate()
+        assert child.wait() == -signal.SIGTERM
+    assert not any(tmp_path.iterdir())

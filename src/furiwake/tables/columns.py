@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from furiwake.errors import FuriwakeError
@@ -148,3 +148,25 @@ def with_columns(
         )
     optional = [names["reason"]] if "reason" in names else []
     return Table(columns, table.source, table.first_row, list(names.values()), optional)
+
+
+def with_answers_in(table: Table, names: Sequence[str], notify: Notify) -> Table:
+    """The added columns under these names. An input column that is in the way moves aside."""
+    renamed = dict(zip(table.added, names, strict=True))
+    wanted = set(map(header_key, names))
+    taken = wanted | set(map(header_key, table.columns))
+    moved = [name for name in table.columns if name not in renamed and header_key(name) in wanted]
+    for name in moved:
+        renamed[name] = name
+        while header_key(renamed[name]) in taken:
+            renamed[name] += "_old"
+        taken.add(header_key(renamed[name]))
+    if moved:
+        notify(
+            f"{table.source or 'The input'}: to match the rows before it, the new values go in "
+            f"{', '.join(moved)} after all, and its own columns become "
+            f"{', '.join(renamed[name] for name in moved)}."
+        )
+    columns = {renamed.get(name, name): cells for name, cells in table.columns.items()}
+    optional = [renamed[name] for name in table.optional]
+    return replace(table, columns=columns, added=names, optional=optional)

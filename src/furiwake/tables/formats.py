@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path, PurePath
 from typing import IO, Any, Protocol
 
+from furiwake.atomic import draft_in, temporary
 from furiwake.errors import FuriwakeError
 from furiwake.feeds.addresses import is_url
 from furiwake.tables.source import Source
@@ -34,15 +35,20 @@ class Destination:
         name = getattr(self.file, "name", None)
         return Path(name) if self.path and name and Path(name).is_file() else None
 
+    @property
+    def _room(self) -> Path:
+        """Beside the output, since the system's temporary folder may be held in memory."""
+        if self.path and (self.path.is_file() or not self.path.exists()):
+            return self.path.resolve().parent
+        return Path(tempfile.gettempdir())
+
     def scratch_folder(self) -> Path:
-        """Room beside the output, since the system's temporary folder may be held in memory."""
-        beside = self.path and (self.path.is_file() or not self.path.exists())
-        parent = self.path.resolve().parent if self.path and beside else None
-        folder = tempfile.TemporaryDirectory(prefix=".furiwake-", dir=parent)
-        return Path(self.cleanup.enter_context(folder))
+        folder = self.cleanup.enter_context(temporary(draft_in(self._room)))
+        folder.mkdir(mode=0o700)
+        return folder
 
     def scratch_file(self) -> IO[bytes]:
-        return self.cleanup.enter_context(tempfile.TemporaryFile(dir=self.scratch_folder()))
+        return self.cleanup.enter_context(tempfile.TemporaryFile(dir=self._room))
 
 
 class Writer(Protocol):

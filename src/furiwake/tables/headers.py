@@ -38,7 +38,7 @@ OTHER_LABELS = _keys(
 _BOOKKEEPING = re.compile(
     r"(^|[^a-z])(u?u?id|guid|no|number|index|key|code|url|uri|link|href|file|filename|path"
     r"|date|time|datetime|timestamp|published|created|updated|pubdate)([^a-z]|$)"
-    r"|^(predicted|probability|reason)(_new)*(_\d+)?(_new)*$"
+    r"|^(predicted|probability|reason)(_new|_old)*(_\d+)?(_new|_old)*$"
     r"|(番号|コード|リンク|ファイル名|日付|日時|時刻|年月日|公開日|投稿日|更新日|作成日)$"
 )
 _SENTENCE = re.compile(r"[。、！？!?「」]|[^ぁ-ん][がをはでにへ]|^.{31}|(\S+\s+){3}\S", re.DOTALL)

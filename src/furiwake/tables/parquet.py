@@ -7,13 +7,32 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from furiwake.errors import FuriwakeError
-from furiwake.tables.cells import cell_text, utf8
+from furiwake.tables.cells import cell_text, quoted, utf8
 from furiwake.tables.formats import Destination
-from furiwake.tables.source import CHUNK_BYTES, Source
+from furiwake.tables.source import CHUNK_BYTES, MAX_INFLATION, Source
 from furiwake.tables.table import BATCH_ROWS, Table, merged_names
 
 # Repeated values are stored once, so the file cannot say how large its rows will be.
 _ROWS_A_STEP = 250
+_STEP_BYTES = 256_000_000
+
+
+def _rows_a_step(metadata: Any, source: Source) -> int:
+    """Few enough to fit in memory even if each repeats the longest value that could be stored."""
+    longest = 1
+    for group in map(metadata.row_group, range(metadata.num_row_groups)):
+        for chunk in map(group.column, range(group.num_columns)):
+            packed, inflated = max(chunk.total_compressed_size, 1), chunk.total_uncompressed_size
+            if inflated > max(_STEP_BYTES, MAX_INFLATION * packed):
+                raise FuriwakeError(
+                    f"{source.name}: the column {quoted(chunk.path_in_schema)} inflates to "
+                    f"{inflated / 1e6:,.0f} MB, past the limit of {MAX_INFLATION} times its size. "
+                    "Export it again without compression, or as CSV."
+                )
+            if chunk.has_dictionary_page and chunk.dictionary_page_offset:
+                dictionary = chunk.data_page_offset - chunk.dictionary_page_offset
+                longest = max(longest, dictionary * inflated // packed)
+    return min(max(_STEP_BYTES // longest, 1), _ROWS_A_STEP)
 
 
 def read(source: Source) -> Iterator[Table]:
@@ -22,11 +41,11 @@ def read(source: Source) -> Iterator[Table]:
             pq.ParquetFile(source.as_file(), buffer_size=1 << 20, pre_buffer=False)
         )
         steps: list[Any] = []
-        size = 0
-        for step in file.iter_batches(_ROWS_A_STEP, use_threads=False):
+        size, rows = 0, _rows_a_step(file.metadata, source)
+        for step in file.iter_batches(rows, use_threads=False):
             steps.append(step)
             size += step.nbytes
-            if size >= CHUNK_BYTES or len(steps) * _ROWS_A_STEP >= BATCH_ROWS:
+            if size >= CHUNK_BYTES or (len(steps) + 1) * rows > BATCH_ROWS:
                 yield _table(pa.Table.from_batches(steps))
                 steps, size = [], 0
         yield _table(pa.Table.from_batches(steps, file.schema_arrow))

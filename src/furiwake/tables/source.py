@@ -12,6 +12,7 @@ from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
+from furiwake.atomic import temporary
 from furiwake.errors import FuriwakeError
 from furiwake.feeds.addresses import shown
 from furiwake.tables.decoding import MAX_ROW_CHARACTERS, decode, too_long
@@ -21,6 +22,7 @@ from furiwake.tables.table import ReadOptions
 
 CHUNK_BYTES = 1 << 22
 MAX_INFLATED_BYTES = 1_000_000_000
+MAX_INFLATION = 500
 _OPENING_CHARACTERS = 1 << 18
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
@@ -132,7 +134,7 @@ class Source(ExitStack):
         chunks = self._bytes[1]
         if self._is_file and not self._gzipped:
             return Path(self.location)
-        path = Path(self.enter_context(tempfile.TemporaryDirectory())) / "input"
+        path = self.enter_context(temporary(Path(tempfile.mkdtemp()))) / "input"
         with path.open("wb") as copy:
             for chunk in chunks:
                 copy.write(chunk)

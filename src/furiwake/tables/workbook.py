@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time
 from decimal import ROUND_HALF_UP, Decimal, localcontext
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice, tee
 from typing import IO, Any
 
@@ -18,14 +18,13 @@ from furiwake.tables.cells import cell_text, quoted, utf8
 from furiwake.tables.formats import Destination
 from furiwake.tables.grid import HEADER_ROWS, Gap, Header, find_header, is_blank
 from furiwake.tables.headers import TEXTS, header_key
-from furiwake.tables.source import MAX_INFLATED_BYTES, Source
+from furiwake.tables.source import MAX_INFLATED_BYTES, MAX_INFLATION, Source
 from furiwake.tables.table import BATCH_CHARACTERS, BATCH_ROWS, Table, merged_names
 
 MAX_ROWS = 1_048_575
 MAX_COLUMNS = 16_384
 MAX_CELL_UNITS = 32_767
 CUT_MARK = "…[cut]"
-_MAX_INFLATION = 500
 _ESCAPED = re.compile("_x(00[01][0-9A-Fa-f]|005[Ff]|FFF[EF])_")
 
 Rows = Iterator[Sequence[Any]]
@@ -62,11 +61,11 @@ def read(source: Source) -> Iterator[Table]:
 def _check_size(file: IO[bytes], source: Source) -> None:
     with zipfile.ZipFile(file) as archive:
         inflated = sum(member.file_size for member in archive.infolist())
-    allowed = min(MAX_INFLATED_BYTES, max(50_000_000, _MAX_INFLATION * file.seek(0, 2)))
+    allowed = min(MAX_INFLATED_BYTES, max(50_000_000, MAX_INFLATION * file.seek(0, 2)))
     if inflated > allowed:
         raise FuriwakeError(
             f"{source.name} inflates to {inflated / 1e6:,.0f} MB, past the limit of 1 GB or "
-            f"{_MAX_INFLATION} times its size. Save it as CSV."
+            f"{MAX_INFLATION} times its size. Save it as CSV."
         )
 
 
@@ -172,6 +171,19 @@ def _batches(header: Header, rows: Rows) -> Iterator[Table]:
     yield Table(header.table(batch, None).columns, typed=False)
 
 
+def _close_quickly(book: Any) -> None:
+    """Zipping at the usual level is most of the time for articles, and there is no option."""
+    from xlsxwriter import exceptions, workbook
+
+    workbook.ZipFile = partial(zipfile.ZipFile, compresslevel=1)
+    try:
+        book.close()
+    except exceptions.FileCreateError as error:
+        raise error.args[0] from None
+    finally:
+        workbook.ZipFile = zipfile.ZipFile
+
+
 class WorkbookWriter:
     """Holds batches on disk until every column is known, as the header must be written first."""
 
@@ -215,10 +227,7 @@ class WorkbookWriter:
             for column, cell in enumerate(cells):
                 if self._write_cell(sheet, row, column, cell, formats):
                     raise FuriwakeError(f"Row {row} does not fit in xlsx. Write CSV or Parquet.")
-        try:
-            book.close()
-        except xlsxwriter.exceptions.FileCreateError as error:
-            raise error.args[0] from None
+        _close_quickly(book)
         if self.cut_cells:
             self.destination.notify(
                 f"Cut {self.cut_cells:,} cell(s) to Excel's limit of {MAX_CELL_UNITS:,} "

@@ -4,14 +4,16 @@ import gzip
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import IO, cast
 
 from furiwake.atomic import replacing
 from furiwake.errors import FuriwakeError
+from furiwake.tables.columns import with_answers_in
 from furiwake.tables.formats import FORMATS, Destination, Format, Writer, format_named_by
 from furiwake.tables.locations import check_output, matching
-from furiwake.tables.table import Notify, say_nothing
+from furiwake.tables.table import Notify, Table, say_nothing
 
 
 def _output_format(path: Path | None, name: str | None) -> Format:
@@ -31,6 +33,24 @@ def _output_format(path: Path | None, name: str | None) -> Format:
     if format.magic and path is None and sys.stdout.isatty():
         raise FuriwakeError(f"A terminal cannot show {format.name}. Name a file with -o.")
     return format
+
+
+class _SameAnswerColumns:
+    """Keeps answers in the first batch's columns, even if only some inputs have old answers."""
+
+    def __init__(self, writer: Writer, notify: Notify) -> None:
+        self.writer = writer
+        self.notify_once = cache(notify)
+        self.names: Sequence[str] = ()
+
+    def write(self, table: Table) -> None:
+        self.names = self.names or table.added
+        if table.added != self.names and len(table.added) == len(self.names):
+            table = with_answers_in(table, self.names, self.notify_once)
+        self.writer.write(table)
+
+    def finish(self) -> None:
+        self.writer.finish()
 
 
 @contextmanager
@@ -60,7 +80,8 @@ def open_writer(
         # Several files may differ in their columns, so a header may have to wait for them all.
         locations = [location for source in inputs for location in matching(source)]
         live = path is None and ("-" in locations or len(locations) <= 1)
-        writer: Writer = chosen.load(chosen.writer)(Destination(file, path, live, notify, cleanup))
+        destination = Destination(file, path, live, notify, cleanup)
+        writer = _SameAnswerColumns(chosen.load(chosen.writer)(destination), notify)
         yield writer
         writer.finish()
         file.flush()
