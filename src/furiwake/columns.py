@@ -26,6 +26,8 @@ def as_column(values: Iterable[Any], what: str) -> Iterable[Any]:
     is_table = len(getattr(values, "shape", ())) > 1 or isinstance(values, Mapping)
     if is_table or not isinstance(values, Iterable):
         raise FuriwakeError(f"{what} must be a list or one column, not {type(values).__name__}.")
+    if isinstance(values, np.ndarray) and values.dtype.kind == "M":
+        values = values.astype("datetime64[us]")  # Nanoseconds would become plain integers.
     for conversion in ("to_pylist", "tolist", "to_list"):
         if hasattr(values, conversion):
             converted: list[Any] = getattr(values, conversion)()

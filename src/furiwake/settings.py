@@ -72,7 +72,10 @@ class Settings:
         if not isinstance(self.priors, Mapping):
             return None if self.priors is None else np.full(len(labels), 1 / len(labels))
         if missing := [label for label in labels if label not in self.priors]:
-            raise FuriwakeError(f"The priors have no value for: {', '.join(missing[:10])}.")
+            raise FuriwakeError(
+                f"The priors have no value for: {', '.join(missing[:10])}. Train with a prior for "
+                "every label, also for any that the model is to learn later."
+            )
         given: Array = np.array([self.priors[label] for label in labels])
         return given / float(given.sum())
 
@@ -112,6 +115,8 @@ def _checked_priors(priors: Priors) -> Priors:
 
 
 def _checked_keywords(keywords: Mapping[Any, Iterable[str]]) -> dict[Label, list[str]]:
+    if not hasattr(keywords, "items"):
+        raise FuriwakeError('keywords must give words for each label, as in {"sports": ["野球"]}.')
     checked: dict[Label, list[str]] = {}
     for spelling, given in keywords.items():
         words = {str(word).strip() for word in as_list(given, "A label's keywords")} - {""}

@@ -97,3 +97,7 @@ def test_options_reach_the_model_from_the_command_line(cli, tmp_path):
         "--analyzer mecab"
         in cli("train", NEWS, "-o", tmp_path / "m", *options[2:], ok=False).stderr
     )
+
+
+def test_parts_of_speech_may_be_listed_with_japanese_commas():
+    assert MeCab(keep="名詞、動詞", drop=None) == MeCab(keep=["noun", "verb"])

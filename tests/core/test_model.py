@@ -198,3 +198,10 @@ def test_threads_and_forks_give_the_same_answers(model):
         assert [answer.label for answer in pool.map(model.classify, many)] == LABELS * 200
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply(model.predict, (many, 2)) == LABELS * 200
+
+
+def test_numpy_dates_and_missing_groups():
+    days = np.arange("2024-01-01", 60, dtype="datetime64[D]").astype("datetime64[ns]")
+    assert "from 2024-02-18" in describe_training(furiwake.train(TEXTS, LABELS, dates=days))
+    ungrouped = furiwake.train(TEXTS, LABELS, groups=[None, "", np.nan] * 20)
+    assert ungrouped.summary == furiwake.train(TEXTS, LABELS).summary

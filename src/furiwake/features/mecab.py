@@ -49,9 +49,9 @@ _ORTH_BASE = 10  # UniDic's lemma would turn 帰る into 返る.
 _taggers = threading.local()
 
 
-def _parts_of_speech(names: str | Sequence[str]) -> tuple[str, ...]:
+def _parts_of_speech(names: str | Sequence[str] | None) -> tuple[str, ...]:
     chosen = set()
-    for name in names.split(",") if isinstance(names, str) else names:
+    for name in re.findall(r"[^,，、\s]+", names) if isinstance(names, str) else names or ():
         part = PARTS_OF_SPEECH.get(name.strip(), name.strip())
         if part not in PARTS_OF_SPEECH.values():
             known = ", ".join(f"{part} ({alias})" for alias, part in PARTS_OF_SPEECH.items())

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from furiwake.columns import as_seconds, measured, pieces
+from furiwake.columns import as_seconds, is_missing, measured, pieces
 from furiwake.errors import FuriwakeError
 from furiwake.features.analyzers import Analyzer
 from furiwake.features.folding import Folded
@@ -145,7 +145,12 @@ def prepare(batch: Batch, analyzer: Analyzer, threads: int | None) -> tuple[Exam
     rows = np.zeros(len(texts), _ROW)
     rows["label"] = np.fromiter(map(index.__getitem__, spellings), np.int64, len(rows))
     rows["digest"] = np.concatenate(digests)
-    groups = rows["digest"] if batch.groups is None else digest_values(batch.groups)[usable]
+    groups = rows["digest"]
+    if batch.groups is not None:
+        named = [batch.groups[row] for row in usable]
+        # Rows with no group have nothing in common.
+        is_alone = [is_missing(name) or not str(name).strip() for name in named]
+        groups = np.where(is_alone, groups, digest_values(named))
     rows["group"] = NEVER_HELD_OUT if batch.guessed else groups | np.uint64(1)
     dates = None if batch.dates is None else as_seconds([batch.dates[row] for row in usable])
     rows["date"] = -np.inf if dates is None else np.where(np.isnan(dates), -np.inf, dates)
