@@ -93,7 +93,8 @@ def fit(
     """
     counts = counts.take(most_useful(counts, FEATURES))
     width = min(corpus.width, corpus.shards, _WIDEST)
-    passes = _PASSES + int(3 * (width**0.5 - 1))  # Averaged steps are shorter.
+    # Averaged steps are shorter, which matters when a pass has few of them.
+    passes = _PASSES + int(3 * (width**0.5 - 1) * width / corpus.shards)
     passes, stride = (_MOST_PASSES, _MOST_PASSES) if corpus.shards == 1 else (passes, 1)
     vocabulary, rule = counts.vocabulary, settings.analyzer.rule
     emphasis = Emphasis(counts, np.arange(len(vocabulary)))
