@@ -25,6 +25,7 @@ CLEAN = "text,label\n髙橋が①位に入った,スポーツ\n円安が進ん�
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("\n", "\n\n,\n  \n"),
         CLEAN.rstrip(),
+        CLEAN + "\x1a",
         "ニュース一覧\n\n" + CLEAN,
         "ニュース一覧,\n,\n" + CLEAN,
         "タイトル,ニュース一覧\n作成日,2024/1/5\n" + CLEAN,
@@ -193,3 +194,9 @@ def test_empty_rows_can_be_kept(save, chunk_bytes, size):
         "id": ["", "1", "", "", "", "2"],
         "text": ["", "一", "", "", "", "二"],
     }
+
+
+def test_a_first_line_of_plain_text_is_not_taken_for_a_header_silently(save, texts):
+    said = []
+    assert texts(save("a.txt", "質問\n巨人\n"), notify=said.append) == ["巨人"]
+    assert "'質問' is read as a header" in said[0]

@@ -103,7 +103,10 @@ def text_columns(table: Table, columns: Columns, label: str | None, notify: Noti
     left = [name for name in free if name not in taken and _could_be_text(table, name)]
     if len(left) != 1 or not all(map(headers.could_be_header, table.columns)):
         raise _column_error(table, "has no column that is clearly the text", "Name it with --text.")
-    notify(f"{table.source}: reading {quoted(left[0])} as the text. Choose another with --text.")
+    notify(
+        f"{table.source}: reading the column headed {quoted(left[0])} as the text. "
+        "Choose another with --text, or add a header row if there is none."
+    )
     return left
 
 

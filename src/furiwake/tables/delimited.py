@@ -13,7 +13,7 @@ from typing import Any
 from furiwake.errors import FuriwakeError
 from furiwake.tables.cells import column_text, quoted, utf8
 from furiwake.tables.decoding import MAX_ROW_CHARACTERS
-from furiwake.tables.formats import Destination
+from furiwake.tables.formats import Destination, format_named_by
 from furiwake.tables.grid import HEADER_ROWS, Gap, Header, find_header
 from furiwake.tables.headers import LABELS, TEXTS, could_be_header, header_key
 from furiwake.tables.source import Source, split_lines
@@ -100,6 +100,11 @@ def read(source: Source) -> Iterator[Table]:
         if not (lines := next(blocks, [])):
             return
     _check_header(lines[: layout.header_line], layout, source)
+    if len(layout.header) == 1 and not format_named_by(source.location):
+        source.options.notify(
+            f"{source.name}: the line {quoted(layout.header[0])} is read as a header, "
+            "not as a document."
+        )
     parser = _Parser(source, layout, skipped + layout.header_line)
     yield parser.header.table([], "")
     # The empty block marks the end, where an open quote can no longer be closed.
@@ -164,7 +169,8 @@ class _Parser:
     def _unusual(self, row: list[str], index: int, text: str) -> Iterator[list[str]]:
         """Give no cells for empty rows and repeated headers, and check the number of cells."""
         header, line = self.layout.header, self.lines_done + index + 1
-        if not "".join(row).strip():
+        # Old Windows programs end a file with Ctrl+Z.
+        if "".join(row).strip() in ("", "\x1a"):
             yield row[:1] if len(header) == 1 and text.startswith('"') else []
         elif len(row) > 1 and [row[0].lstrip("\ufeff"), *row[1:]] == header:
             yield []
