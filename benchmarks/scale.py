@@ -1,6 +1,6 @@
 """Time and peak memory of whole commands on generated archives.
 
-python benchmarks/scale.py                  # 100,000 and 1,000,000 articles; 1.5 GB of scratch
+python benchmarks/scale.py                  # 100,000 and 1,000,000 articles; 7 GB of scratch
 python benchmarks/scale.py --articles 20000 --only growth
 """
 
@@ -72,13 +72,17 @@ def measure(*command):
     """Seconds; then CPU seconds and peak megabytes, added up over the command's processes."""
     work, peaks, start = {}, {}, time.perf_counter()
     with tempfile.TemporaryFile() as errors:
-        running = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors)
+        running = subprocess.Popen(
+            list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors
+        )
         while running.poll() is None:
             with suppress(psutil.Error):
-                for process in [running, *running.children(recursive=True)]:
+                parent = psutil.Process(running.pid)
+                for process in [parent, *parent.children(recursive=True)]:
                     peaks[process.pid] = max(peaks.get(process.pid, 0), resident_bytes(process))
                     work[process.pid] = sum(process.cpu_times()[:2])
-            time.sleep(0.05)
+            with suppress(subprocess.TimeoutExpired):
+                running.wait(0.2)
         if running.returncode:
             errors.seek(0)
             raise SystemExit(errors.read().decode(errors="replace"))
