@@ -8,10 +8,11 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 from furiwake.errors import FuriwakeError
+from furiwake.feeds.addresses import is_url
 from furiwake.files import DataFiles
 from furiwake.tables import Documents, Table, expand_sources
 from furiwake.tables.decoding import MAX_ROW_CHARACTERS, codec_name
-from furiwake.tables.formats import format_named_by, is_url
+from furiwake.tables.formats import format_named_by
 
 PART_BYTES = 16 << 20
 # A file or row group that cannot be cut goes to one worker whole, up to this size.
