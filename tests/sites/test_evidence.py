@@ -152,3 +152,34 @@ def test_any_text_gives_one_row_of_evidence_a_result(name, address, rows):
     forwards = findings([search], {})
     assert len(forwards) == len(words(search)) == len(rows)
     assert findings([search._replace(results=search.results[::-1])], {}) == forwards[::-1]
+
+
+@pytest.mark.parametrize(
+    ("title", "urls", "is_read"),
+    [
+        ("青葉電機の求人", ["unlike.jp/c/1234"], False),
+        ("青葉電機の求人", ["unlike.jp/c/1234", "unlike.jp/"], True),
+        ("お知らせ | 青葉電機株式会社", ["unlike.jp/c/1234"], True),
+        ("", ["unlike.jp/c/1234"], True),
+        ("沿革", ["unlike.jp/enkaku/"], True),
+        ("お知らせ", ["aoba.jp/c/1234"], True),
+        ("お知らせ", ["unlike.go.jp/c/1234"], True),
+        ("お知らせ", ["unlike.jimdofree.com/c/1234"], True),
+    ],
+)
+def test_a_page_is_read_if_anything_ties_it_to_the_name(title, urls, is_read):
+    results = [Result(title, f"https://{url}") for url in urls]
+    row = findings([Search("青葉電機株式会社", "", results)], {})[0]
+    assert any(finding.startswith("title:") for finding in row) == is_read
+
+
+@pytest.mark.parametrize(("name", "listed"), [("酒田警察署", False), ("酒田電機株式会社", True)])
+def test_a_prefectures_site_is_no_directory_to_its_offices(name, listed):
+    search = Search(name, "", [Result(name, "https://www.pref.yamagata.jp/1234.html")])
+    (row,) = findings([search], {"pref.yamagata.jp": 5})
+    assert any(finding.startswith("site:known-directory") for finding in row) == listed
+
+
+@pytest.mark.parametrize("title", ["鳴門市立北中学校", "徳島市立北小学校"])
+def test_a_sibling_school_is_another_body(title):
+    assert "title:names-another-body" in seen("鳴門市立北小学校", title=title)

@@ -212,3 +212,18 @@ def test_doubt_or_a_close_rival_asks_for_review():
 def test_the_main_site_is_preferred_to_a_recruiting_site(side):
     chosen = choice("青葉電機", (side, 0.97), ("https://www.aoba.co.jp/about/", 0.9))
     assert (chosen.official_url, chosen.status) == ("https://www.aoba.co.jp/", "found")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_blank_rows_stay_so_that_the_result_pastes_back_in_line(serve, find, tmp_path, suffix):
+    rows = [["会社名", "備考"], [NAMES[0], "a"], [], [], [NAMES[1], "b"]]
+    path = tmp_path / f"list{suffix}"
+    if suffix == ".csv":
+        path.write_text("\n".join(map(",".join, rows)), encoding="utf-8")
+    else:
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(path)
+    find(serve(), path, output=tmp_path / "out.csv")
+    assert column(tmp_path / "out.csv", "official_url") == [HOMES[0], "", "", HOMES[1]]

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from furiwake import sites
+from furiwake.sites.choice import POSSIBLE
 from furiwake.sites.names import Name
 from furiwake.sites.rows import read_results
 from furiwake.sites.urls import parse_url
@@ -95,3 +96,20 @@ def test_the_own_url_is_chosen_for_real_names(data_folder):
 def test_the_recipe_learns_from_real_results_in_other_languages(data_folder):
     offices = data_folder / "sites" / "statistics_offices.jsonl.gz"
     assert sites.cross_validate(offices, folds=14).to_dict()["f1"] >= 0.75
+
+
+def probability(name, title, url):
+    rows = [{"comp_name": name, "title": title, "url": url}]
+    return sites.load().predict(rows)["probability"][0]
+
+
+@pytest.mark.parametrize("path", ["company/", "about/outline.html", "company_profile.html"])
+def test_a_standard_page_is_own_though_the_domain_is_a_trade_name(path):
+    title = "株式会社早川鈑金 | 会社概要"
+    assert probability("株式会社早川鈑金", title, f"https://laser-kako.jp/{path}") > 0.5
+    assert probability("株式会社早川鈑金", title, "https://laser-kako.jp/company/4123/") < 0.5
+
+
+@pytest.mark.parametrize("path", ["c/1234567", "shop/hayakawa", "a/b/c/", "%E6%97%A9", "a.pdf"])
+def test_a_page_left_unread_is_too_unlikely_to_ask_for_review(path):
+    assert probability("株式会社早川鈑金", "早川鈑金の求人", f"https://unseen.jp/{path}") < POSSIBLE

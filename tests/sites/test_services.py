@@ -1,6 +1,7 @@
 import json
 import logging
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -8,9 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sites.search_servers import BAD_KEY, COMPANIES, KEY, NO_CREDIT, PATHS, answer, brave_error
 
+from furiwake import sites
 from furiwake.errors import FuriwakeError
 from furiwake.sites.search import client
 from furiwake.sites.search.queries import query_for, subject_of
+from furiwake.sites.search.saved import SavedAnswers
 from furiwake.sites.search.services import SERVICES, Hit
 
 NAMES = list(COMPANIES)
@@ -192,3 +195,18 @@ def test_saved_answers_carry_a_version(serve, find, tmp_path):
     path.write_text('{"format": "furi')
     assert statuses(find(server, NAMES[:1])) == ["found"]
     assert len(server.queries) == 2
+
+
+def test_an_answer_saved_in_version_1_is_found_and_read():
+    folder = Path(__file__).with_name("searches_v1")
+    saved = SavedAnswers(folder, "brave", "http://127.0.0.1:8080/res/v1/web/search", None)
+    home = "https://www.aoba-denki.co.jp/"
+    assert saved.get("株式会社青葉電機 東京都府中市") == [
+        ("株式会社青葉電機", home, "制御盤の設計")
+    ]
+    assert sites.load().predict(folder)["predicted"] == [1]
+
+
+@pytest.mark.parametrize("placeholder", ["不明", "同上", "＃Ｎ／Ａ", "-"])
+def test_a_placeholder_is_not_searched_for_as_an_address(placeholder):
+    assert query_for("青葉電機", placeholder) == "青葉電機"

@@ -32,6 +32,7 @@ _MUNICIPALITY = (
 )
 _ADDRESS = re.compile(rf"({_PREFECTURE.pattern})?(?:{_MUNICIPALITY})?(?:[^\W\d]{{1,4}}区)?(\D*)")
 _POSTCODE = re.compile(r"^(?:日本,?)?〒?(?:\d{3}\D?\d{4})?")
+_NO_ADDRESS = {"不明", "なし", "無し", "同上", "未定", "未登録", "非公開", "n/a", "#n/a", "ー"}
 _CITY = re.compile(r"[一-龥][市区](?![場民販街分別画])")
 
 
@@ -59,6 +60,8 @@ class Address(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Address | None":
         text = fold(text[:200])
+        if text in _NO_ADDRESS:
+            return None
         found = _ADDRESS.match(_POSTCODE.sub("", text.replace(" ", "")))
         if found and (found[1] or found[2]):
             district = re.sub(r"^大?字|[一二三四五六七八九十]+丁目.*", "", found[3])[:4]

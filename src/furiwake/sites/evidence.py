@@ -5,7 +5,6 @@ others place it on a scale or pair it with other facts, which a linear model can
 Few combinations occur, so each is worded once and then remembered.
 """
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
@@ -28,12 +27,6 @@ from furiwake.sites.wording import (
 
 Findings = tuple[str, ...]
 
-_KINDS = [
-    ("government", re.compile("[都道府県市区町村]$")),
-    ("office", re.compile("(?:[庁局署省]|裁判所|保健所)$|[都道府県市区町村国]立")),
-    ("school", re.compile("大学|学校|高校|学園|学院")),
-    ("clinic", re.compile("病院|医院|クリニック|歯科|診療所")),
-]
 # Likeness in four bands, which is as fine as a pairing can be learned.
 _BANDS = ["unlike"] * 3 + ["faint"] * 3 + ["partial"] * 2 + ["like"] * 4
 _remembered = lru_cache(maxsize=1 << 14)
@@ -56,35 +49,30 @@ def _findings(
     search: Search, texts: Iterator[tuple[str, str]], directories: Mapping[str, int]
 ) -> Iterator[Findings]:
     name = Name.parse(search.name)
-    matcher, kind = Matcher(name), _kind(name)
+    matcher, kind = Matcher(name), name.kind
     sites, pages = observe(search, name, matcher, texts, directories)
-    shared = _about_sites(sites, matcher, any(type(page) is str for page in pages))
+    shared = _about_sites(sites, matcher, tuple in map(type, pages))
     for page in pages:
-        if isinstance(page, str):
-            yield (f"site:{page}",)
+        if isinstance(page, tuple):
+            yield _unread(*page)
             continue
-        site, url, shape, folder, in_path, title, branded, description, rank = page
-        host, band, stance = url.host, _BANDS[site.match.likeness], STANCES[title.stance]
+        site, host, in_path, title = page.site, page.url.host, page.in_path, page.title
+        band, stance = _BANDS[site.match.likeness], STANCES[title.stance]
         suffix = "rented" if host.rented else host.suffix
         section = ("first-word" if in_path & matcher.first else "later-word") if in_path else ""
         if in_path & matcher.first and in_path.bit_count() > 1:
             section = "name"
         if site.section & ~in_path and title.stance < LEADS:
             section = "outside"
+        site_named = site.stance >= LEADS
         yield (
             shared[site]
-            + _url(shape, bool(host.subdomain), band, stance)
+            + _url(page.shape, page.is_standard, bool(host.subdomain), band, stance)
             + _host_and_path(suffix, section, kind, band, stance)
-            + _title(title.place, stance, site.stance >= LEADS, title.names_another, branded, band)
+            + _title(title.place, stance, site_named, title.names_another, page.branded, band)
             + _cues(title.cues, band)
-            + _the_rest(description, folder, rank)
+            + _the_rest(page.description, page.first_folder, page.rank)
         )
-
-
-def _kind(name: Name) -> str:
-    if name.legal_form.endswith("会社"):
-        return "company"
-    return next((kind for kind, pattern in _KINDS if pattern.search(name.core)), "other")
 
 
 def _about_sites(sites: list[Site], matcher: Matcher, has_unread: bool) -> dict[Site, Findings]:
@@ -108,6 +96,15 @@ def _about_sites(sites: list[Site], matcher: Matcher, has_unread: bool) -> dict[
 
 def _at_least(what: str, value: int, steps: tuple[int, ...]) -> str:
     return "".join(f" {what}>={step}" for step in steps if value >= step)
+
+
+@_remembered
+def _unread(why: str, shape: str) -> Findings:
+    return (
+        f"site:{why} {why}&{shape}",
+        "domain:unlike",
+        *_url(shape, False, False, "unlike", "unread"),
+    )
 
 
 @_remembered
@@ -156,9 +153,14 @@ def _standing(lead: int | None, listed: int, agreement: int, located: bool, band
 
 
 @_remembered
-def _url(shape: str, has_subdomain: bool, band: str, stance: str) -> Findings:
-    finding = f"url:{shape} {shape}&{band} {shape}&{stance}"
-    return (finding, f"url:subdomain sub&{band}") if has_subdomain else (finding,)
+def _url(shape: str, is_standard: bool, has_subdomain: bool, band: str, stance: str) -> Findings:
+    found = [f"url:{shape} {shape}&{band} {shape}&{stance}"]
+    if is_standard:
+        use = "named" if STANCES.index(stance) >= LEADS else stance
+        found.append(f"path:standard-page standard&{use} standard&{use}&{band}")
+    if has_subdomain:
+        found.append(f"url:subdomain sub&{band}")
+    return tuple(found)
 
 
 @_remembered

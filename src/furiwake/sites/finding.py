@@ -76,6 +76,7 @@ def find(
     """
     options = options or ReadOptions()
     notify = options.notify
+    provider = provider.lower()
     if provider not in SERVICES:
         raise FuriwakeError(say("no_service", service=provider, choices=", ".join(SERVICES)))
     service = SERVICES[provider]

@@ -99,12 +99,13 @@ MESSAGES = {
     ),
     "cannot_read": (
         "{problem}",
-        "一覧を読み込めません。ファイル名と形式を確認してください。{problem}",
+        "一覧を読み込めません。ファイル名（.xlsx などの拡張子まで）と形式を"
+        "確認してください。{problem}",
     ),
     "cannot_write": (
         "{problem} If the file is open in Excel, close it.",
         "結果を書き出せません。Excel で開いていれば閉じ、"
-        "-o の場所と名前を確認してください。{problem}",
+        "-o には一覧とは別の、.xlsx か .csv で終わる名前を指定してください。{problem}",
     ),
     "cannot_save": (
         "Cannot keep answers in {path}. Choose another folder with --cache.",

@@ -43,6 +43,12 @@ _TOWN_HALL = re.compile("(?<=[市区])役所$|(?<=[町村])役場$|(?<=.[都道�
 _REGION = re.compile("(?:北海道|東京都|..府|...?県)(?:.{1,4}郡)?(?=[^立]{1,5}[市区町村]$)")
 _FOUNDER = re.compile(".{0,6}?[都道府県市区町村国]立(?=.{5,}$)")
 _BRANCH = re.compile(r" ?(?:本社|本店|御中|様)$| \S{1,8}(?:支店|支社|営業所|工場|事業所)$")
+_KINDS = [
+    ("government", re.compile("[都道府県市区町村]$")),
+    ("office", re.compile("(?:[庁局署省]|裁判所|保健所)$|[都道府県市区町村国]立")),
+    ("school", re.compile("大学|学校|高校|学園|学院")),
+    ("clinic", re.compile("病院|医院|クリニック|歯科|診療所")),
+]
 _OLD_FORMS = "髙﨑嵜澤濱邊邉齋齊國學鐵廣櫻藝榮眞惠德龍嶋ヶヵ"
 _NEW_FORMS = str.maketrans(_OLD_FORMS, "高崎崎沢浜辺辺斎斉国学鉄広桜芸栄真恵徳竜島ケカ")
 _VARIANT = re.compile(f"[{_OLD_FORMS}]")
@@ -91,6 +97,12 @@ class Name(NamedTuple):
             bool(legal and legal.start() == 0),
             operator,
         )
+
+    @property
+    def kind(self) -> str:
+        if self.legal_form.endswith("会社"):
+            return "company"
+        return next((kind for kind, pattern in _KINDS if pattern.search(self.core)), "other")
 
     @property
     def identity(self) -> str:

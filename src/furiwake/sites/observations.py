@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from furiwake.sites.addresses import AGREEMENTS, Address
 from furiwake.sites.matching import Likeness, Match, Matcher
@@ -13,6 +13,7 @@ from furiwake.sites.urls import PUBLIC_BODIES, Url, parse_url
 from furiwake.sites.wording import (
     ABSENT,
     LEADS,
+    OWN_WORDS,
     SIGNS,
     Title,
     is_brand_of,
@@ -24,7 +25,12 @@ _ID = re.compile(r"\d(?:\d\d\d|[a-z]++\d++[a-z])|/\d++(?![^/.?])|id=")
 _DOCUMENTS = (".pdf", ".xls", ".xlsx", ".doc", ".docx", ".ppt", ".pptx")
 _FIRST_WORD = re.compile("/([a-z]{3,20})")
 _WELL_KNOWN = 3
-_NEAR_THE_FRONT = ("home-page", "shallow")
+# A directory's path needs a part that says whom the page is about. A site's own pages need none.
+_STANDARD_WORDS = """company corporate corp about aboutus us profile outline overview gaiyou gaiyo
+kaisya kaisha annai info information greeting message aisatsu history philosophy access contact
+inquiry office clinic staff doctor concept business service services product products recruit
+index html htm php"""
+_STANDARD_PATH = re.compile(rf"(?:[/.-](?:{'|'.join(_STANDARD_WORDS.split())})\d?\d?\b)++")
 _ELSEWHERE = AGREEMENTS.index("elsewhere")
 
 
@@ -64,10 +70,17 @@ class Site:
         )
 
 
-class Page(NamedTuple):
+# Why a page needs no reading, and the shape of its URL.
+Unread = tuple[str, str]
+
+
+@dataclass(slots=True)
+class Page:
     site: Site
     url: Url
     shape: str
+    is_standard: bool
+    """Whether the path is one that any site may have, such as /company/outline.html."""
     first_folder: str
     in_path: int
     """The words of the name that the subdomain or the path spells and the domain does not."""
@@ -90,24 +103,28 @@ def _shape(url: Url) -> str:
     return "shallow" if url.page.count("/") < 3 else "deep"
 
 
+def _is_standard(url: Url) -> bool:
+    return not url.query and bool(_STANDARD_PATH.fullmatch(url.page.replace("_", "-")))
+
+
 def _is_settled(url: Url, matcher: Matcher) -> bool:
     """A directory may be its own company's site, and a public body's may house a facility."""
     return url.host.suffix not in PUBLIC_BODIES and not matcher.may_own(url.host.stem)
 
 
-def _is_passing(url: Url, heading: str, name: Name, matcher: Matcher) -> bool:
-    """A page deep in a private site, which neither the domain nor the title's end ties to the name.
+def _is_passing(url: Url, shape: str, heading: str, name: Name, matcher: Matcher) -> bool:
+    """An inner page of a private site, which neither its domain nor its title ties to the name.
 
     When it is its site's only result, it is someone else's whatever else it says.
     """
     host = url.host
-    return (
-        host.suffix not in PUBLIC_BODIES
-        and not host.rented
-        and bool(heading)
-        and not heading.removesuffix(name.legal_form).rstrip().endswith(name.forms)
-        and not matcher.may_own(host.stem)
-    )
+    if shape == "home-page" or host.rented or host.suffix in PUBLIC_BODIES:
+        return False
+    if not heading or heading.removesuffix(name.legal_form).rstrip().endswith(name.forms):
+        return False
+    if shape in ("shallow", "deep") and (OWN_WORDS.search(heading) or _is_standard(url)):
+        return False
+    return not matcher.may_own(host.stem)
 
 
 def observe(
@@ -116,26 +133,27 @@ def observe(
     matcher: Matcher,
     texts: Iterator[tuple[str, str]],
     directories: Mapping[str, int],
-) -> tuple[list[Site], list[Page | str]]:
+) -> tuple[list[Site], list[Page | Unread]]:
     """`texts` gives each result's title and description, folded.
 
-    A page that needs no reading, as about half do, is given as the reason why it needs none.
+    About half of all pages need no reading.
     """
     address = Address.parse(search.address) if search.address else None
     urls = [parse_url(result.url) for result in search.results]
     results_on = Counter([url.host.site for url in urls])
     sites: dict[str, Site] = {}
-    pages: list[Page | str] = []
+    pages: list[Page | Unread] = []
     for result, url, (heading, text) in zip(search.results, urls, texts, strict=False):
         host, shape = url.host, _shape(url)
-        listed = directories.get(host.site, 0)
+        # A prefecture's site writes about many companies, but it is home to its own offices.
+        is_at_home = host.suffix == "lg.jp" and name.kind == "office"
+        listed = 0 if is_at_home else directories.get(host.site, 0)
         if listed >= _WELL_KNOWN and _is_settled(url, matcher):
-            pages.append("well-known-directory")
+            pages.append(("well-known-directory", shape))
             continue
         heading = comparable(heading)
-        is_lone_and_deep = results_on[host.site] == 1 and shape not in _NEAR_THE_FRONT
-        if is_lone_and_deep and _is_passing(url, heading, name, matcher):
-            pages.append("lone-deep-page-of-unlike-domain")
+        if results_on[host.site] == 1 and _is_passing(url, shape, heading, name, matcher):
+            pages.append(("lone-inner-page", shape))
             continue
         site = sites.get(host.site)
         if site is None:
@@ -168,6 +186,7 @@ def observe(
             site,
             url,
             shape,
+            _is_standard(url),
             folder[1] if folder else "",
             spelt,
             title,

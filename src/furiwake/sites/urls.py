@@ -76,7 +76,9 @@ def _suffix_of(parent: str) -> tuple[str, bool]:
 
 @lru_cache(maxsize=1 << 14)
 def parse_host(name: str) -> Host:
-    name = _WWW.sub("", name.rstrip("."))
+    name = name.rstrip(".")
+    if name.startswith("www"):
+        name = name[4:] if name[3:4] == "." else _WWW.sub("", name)
     if "xn--" in name:
         with suppress(UnicodeError):
             name = name.encode().decode("idna")

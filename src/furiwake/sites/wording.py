@@ -38,6 +38,7 @@ _CUES = {
 }
 _CUE_OF = {word: kind for kind, words in _CUES.items() for word in words.split()}
 _CUE = re.compile("|".join(map(re.escape, sorted(_CUE_OF, key=len, reverse=True))))
+OWN_WORDS = re.compile("|".join(f"{_CUES['official']} {_CUES['about']}".split()))
 THIRD_PARTY = frozenset(["jobs", "reviews", "registry", "map", "listing", "reference", "social"])
 
 _BREAK = re.compile(r"\||::?| [-/・>] |[–—―‐−─│»«‹›【】]|(?<=[^ -~])[-/]|[-/](?=[^ -~])")
@@ -54,9 +55,10 @@ _FAMILY = re.compile("医療|福祉|学校|宗教|会社|[社財]団")
 _MAY_PRECEDE = ("公式", *"立会都道府県郡省")
 _JOINED = re.compile(r"[ァ-ヺー々㐀-鿿]")
 _KIND_OF_BODY = re.compile(
-    "クリニック|歯科|医院|病院|薬局|事務所|学校|大学|幼稚園|保育園|工務店|製作所|商店|商事|産業|建設"
-    "|組合|協会|商工会|銀行|新聞|ホテル|旅館|神社|教室|農園|裁判所|検察庁"
+    "クリニック|歯科|医院|病院|薬局|事務所|小学校|中学校|学校|大学|幼稚園|保育園|工務店|製作所|商店|商事|産業|建設"
+    "|組合|協会|商工会|銀行|新聞|ホテル|旅館|神社|教室|農園|裁判所|検察庁|グループ"
 )
+_FOUNDER = re.compile(".[都道府県市区町村]立")
 _HARMLESS = re.compile(
     "役所|役場|グループ|公式|ホームページ|オフィシャル|採用|本社|本店|コーポレート|トップ|様"
 )
@@ -119,6 +121,12 @@ def _is_namesake(before: str, after: str, name: Name) -> str:
     return ""
 
 
+def _has_another_founder(title: str, name: Name) -> bool:
+    """松山市立中央図書館 is not 宇和島市立中央図書館."""
+    founder = _FOUNDER.search(name.core) if "立" in title else None
+    return bool(founder and founder[0] not in title and _FOUNDER.search(title))
+
+
 def read_title(title: str, name: Name) -> Title:
     if not title:
         return Title("blank", BLANK, frozenset(), "", False)
@@ -131,6 +139,7 @@ def read_title(title: str, name: Name) -> Title:
         is_partial = len(name.core) > 3 and (ends[0] in title or ends[1] in title)
         body = _KIND_OF_BODY.search(title)
         is_another = bool((body and body[0] not in name.core) or LEGAL_FORM.search(title))
+        is_another = is_another or _has_another_founder(title, name)
         place = "part-of-name" if is_partial else "no-name"
         return Title(place, ABSENT, _cues_in(title), brand, is_another)
     *earlier, before = _BREAK.split(around[0])
