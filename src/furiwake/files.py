@@ -108,4 +108,7 @@ def checked_tally(evaluation: Evaluation, rows: int, notify: Notify) -> Evaluati
         raise FuriwakeError("There are no labelled rows to evaluate on.")
     if rows > evaluation.documents:
         notify(f"Left out {rows - evaluation.documents:,} row(s) with no label.")
+    if evaluation.unexpected:
+        listed = ", ".join(map(str, evaluation.unexpected[:10]))
+        notify(f"Counted as wrong, because the model has no such label: {listed}.")
     return evaluation

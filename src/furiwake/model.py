@@ -236,7 +236,9 @@ def train(
 
 def merge(models: Iterable[Model]) -> Model:
     """The model that training on all these models' documents would give. For count methods."""
-    given = list(models)
+    given = [] if isinstance(models, Model) else list(models)
+    if not given or not all(isinstance(model, Model) for model in given):
+        raise FuriwakeError("merge takes a list of models. Open files with furiwake.load first.")
     return Model(updating.merge([model.state for model in given]), given[0].text_columns)
 
 

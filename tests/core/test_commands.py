@@ -73,6 +73,7 @@ def test_evaluate_counts_no_answer_as_wrong(cli, model):
     assert scores["confusion"][3] == [0, 0, 0, 0, 1]
     assert scores["labels"][LABELS[0]]["precision"] == 0.5
     assert "Left out 1 row" in result.stderr
+    assert "no such label: 天気" in result.stderr
 
 
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("abd")), min_size=1))

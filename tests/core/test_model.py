@@ -146,6 +146,13 @@ def test_a_label_with_one_example_trains():
     assert "cannot be estimated for: 天気" in describe_training(model)
 
 
+def test_next_to_no_data_gives_no_certainty():
+    assert furiwake.train(["同じ文"] * 6, ["a", "b"] * 3).classify("同じ文").probability < 0.65
+    assert (
+        furiwake.train(["野球の試合", "旬の野菜"], ["a", "b"]).classify("野球").probability < 0.95
+    )
+
+
 def test_long_numbers_stay_out_of_the_model():
     model = furiwake.train(["口座1234567へ", "電話０９０８７６５４３２１"], ["a", "b"])
     assert "[0000000]" in features_of(model)

@@ -68,7 +68,8 @@ def train(
         expand_sources(validate or []), [output, reading.rejects], label
     )
     job = train_without_giveaways if drop_giveaways else on_cluster(cluster, train_on_files)
-    check_output(output, recipe.inputs())
+    for written in filter(None, (output, reading.rejects)):
+        check_output(written, recipe.inputs())
     with showing_progress() as progress:
         source = watched if validate and not cluster else files
         model = job(source, recipe.settings(), threads, progress)

@@ -1,7 +1,7 @@
 """Accuracy, precision, recall, the confusion matrix and calibration error."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -31,6 +31,8 @@ class Evaluation:
     labels: list[Label]
     confusion: Array
     bins: Array
+    unexpected: list[Label] = field(default_factory=list)
+    """The labels that turned up but were not among those it started with."""
 
     @classmethod
     def over(cls, labels: Sequence[Label]) -> Self:
@@ -63,6 +65,7 @@ class Evaluation:
         shown = {identity(label): label for label in sorted(given.values(), key=str, reverse=True)}
         shown.update({identity(label): label for label in self.labels})
         if len(shown) > len(self.labels):
+            self.unexpected += sorted(set(shown.values()) - set(self.labels), key=str)
             numbers = all(isinstance(label, int) for label in shown.values())
             labels = sorted(shown.values(), key=int if numbers else str)
             place = {label: at for at, label in enumerate(labels)}

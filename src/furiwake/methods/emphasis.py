@@ -43,7 +43,10 @@ class Emphasis:
         It grows with the log-count ratio, the log of how much commoner the feature is inside the
         label than outside it. The smoothing is shared out by size, which is fair to small labels.
         """
-        share, alpha = self._mass / self._mass.sum(), alpha[self._ids, None].astype(np.float32)
+        share, alpha = (
+            self._mass / self._mass.sum(),
+            alpha[self._ids, None].clip(1e-9, 1e9).astype(np.float32),
+        )
         outside = (self._frequency - self._inside) / np.maximum(1 - share, 1e-9)
         ratio = np.log((self._inside / share + alpha) / (outside + alpha))
         # Presence says more than absence.

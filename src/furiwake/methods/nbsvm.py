@@ -20,7 +20,9 @@ from furiwake.training.examples import Examples
 from furiwake.training.holdout import Holdout
 
 FEATURES = 64_000
-TEMPERATURE = (0.2, 0.0)
+# Cautious, because it decides only where too little could be held out.
+TEMPERATURE = (0.6, 0.0)
+_USUAL_TEMPERATURE = 0.3
 COST = 2.0
 # One shard is fitted until it converges, which most text does in five passes. Several get five.
 _PASSES, _MOST_PASSES = 5, 40
@@ -43,7 +45,7 @@ def prior_shift(counts: Counts, settings: Settings) -> Array:
     if priors is None:
         return np.zeros(len(counts.labels))
     shift: Array = np.log(priors * counts.documents.sum() / np.maximum(counts.documents, 1))
-    return TEMPERATURE[0] * shift
+    return _USUAL_TEMPERATURE * shift
 
 
 def _sweep(

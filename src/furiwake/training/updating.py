@@ -178,8 +178,6 @@ def forget(state: State, corpus: Corpus, threads: int | None = None) -> State:
 
 
 def merge(states: Sequence[State]) -> State:
-    if not states:
-        raise FuriwakeError("There are no models to merge.")
     first = states[0]
     for state in states:
         require_exact(state, "merge")
