@@ -85,7 +85,7 @@ def _spell(text: str, words: list[Word], index: int, failed: set[int]) -> list[i
 
 
 def _spelt(text: str, words: list[Word], start: int) -> Likeness:
-    sizes = _spell(text, words, start, set())
+    sizes = _spell(text, words, start, set()) if text[0] in words[start].initials else None
     if not sizes:
         return Likeness.NONE
     whole, at = [], 0
