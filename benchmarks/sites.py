@@ -15,6 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import fugashi
 from sklearn.feature_extraction.text import CountVectorizer
@@ -58,6 +59,15 @@ def peer_words(part_of_speech, row: dict) -> list[str]:
     return words
 
 
+def renamed(url: str, label: str, tag: str) -> str:
+    """The URL with a new label in place of its owner's, or else with a tag added to that."""
+    parts = urlsplit(url)
+    labels, old = parts.netloc.split("."), parse_url(url).host.stem
+    at = labels.index(old) if old in labels else int(labels[0] == "www")
+    labels[at] = label or labels[at] + tag
+    return parts._replace(netloc=".".join(labels)).geturl()
+
+
 def many_rows(count: int, real: dict[str, list[str]], snippet: int) -> list[dict]:
     """The written lists again and again, each time under a new name and with new hosts.
 
@@ -83,8 +93,7 @@ def many_rows(count: int, real: dict[str, list[str]], snippet: int) -> list[dict
         names.add(new)
         tag = next(tags)[::-1]
         for result in search.results:
-            label = parse_url(result.url).host.stem.rpartition("-")[2]
-            url = result.url.replace(label, f"{stem}-{tag}" if result.label else label + tag, 1)
+            url = renamed(result.url, f"{stem}-{tag}" if result.label else "", tag)
             text = result.description
             while len(text) < snippet:
                 text = (text + chance.choice(sentences))[:snippet]
