@@ -60,12 +60,20 @@ def headlines():
     examples, (tests, _) = (peers.read_set("livedoor_titles", part) for part in ("train", "test"))
     model, fasttext = fitted(*examples), peers.train_fasttext(*examples)
     compare(
-        "Predict headlines",
+        f"Predict {len(tests):,} headlines",
         FASTTEXT,
         30,
         lambda: model.predict(tests, threads=1),
         lambda: peers.predict_fasttext(fasttext, tests),
         rounds=30,
+    )
+    many = tests * 20
+    compare(
+        f"Predict {len(many):,} headlines",
+        FASTTEXT,
+        30,
+        lambda: model.predict(many, threads=1),
+        lambda: peers.predict_fasttext(fasttext, many),
     )
     compare(
         "`classify` one headline",
@@ -91,8 +99,8 @@ def training(texts, labels):
 
     bayes = "MeCab + MultinomialNB"
     compare("Train, calibration included", "MeCab + TF-IDF + LinearSVC", 3, ours(), peer("svc"), 3)
-    compare("Train, calibration included", bayes, 1, ours(), peer("multinomial"), 3)
-    compare("Train `multinomial`", bayes, 8, ours(method="multinomial"), peer("multinomial"), 3)
+    compare("Train, calibration included", bayes, 1, ours(), peer("multinomial"), 5)
+    compare("Train `multinomial`", bayes, 8, ours(method="multinomial"), peer("multinomial"), 5)
     compare(
         "Train `multinomial` with `mecab`",
         "scikit-learn on the same morphemes",

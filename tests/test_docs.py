@@ -8,7 +8,6 @@ import sys
 import sysconfig
 
 import pytest
-
 from samples import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])

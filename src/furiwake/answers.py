@@ -6,8 +6,10 @@ from typing import TypeVar
 import numpy as np
 
 from furiwake.calibration import calibrate_document, probabilities
-from furiwake.columns import as_list, measured, pieces
+from furiwake.containers import as_list, measured, pieces
+from furiwake.features.extraction import extract
 from furiwake.features.folding import fold_document
+from furiwake.features.index import look_up
 from furiwake.kernels.compiling import kernel
 from furiwake.kernels.lanes import Array
 from furiwake.kernels.threads import in_parallel
@@ -118,24 +120,17 @@ def classify_text(
     out: Array,
 ) -> int:
     """Fold, score and calibrate in one call; give the winner, with probabilities in `out`."""
-    # Scoring overwrites `work` only after the extractor has read the text from it.
+    # `work` is overwritten with ids only after the extractor has read the text from it.
     raw, folded = work[1][: len(utf32) // 4], work[0][: len(found) // 8]
     for at in range(len(raw)):
         raw[at] = utf32[4 * at] | utf32[4 * at + 1] << 8 | utf32[4 * at + 2] << 16
     size = fold_document(raw, folding, folded)
     if size < 0:
         return NEEDS_BATCH_PATH
-    winner, known = score_document(
-        folded[:size],
-        rule,
-        scale,
-        (pilots, entries),
-        weights,
-        bias,
-        (found, work, seen),
-        totals,
-        out,
-    )
+    total = extract(folded[:size], rule, found, None)
+    look_up(found[:total], pilots, entries, work[0])
+    buffers = work[1], seen, totals
+    winner, known = score_document(work[0][:total], rule, scale, weights, bias, buffers, out)
     if winner >= 0:
         calibrate_document(out, winner, known, curve)
     return winner

@@ -8,7 +8,7 @@ from functools import cached_property
 from numbers import Integral
 from typing import Any
 
-from furiwake.columns import is_missing
+from furiwake.containers import is_missing
 from furiwake.errors import FuriwakeError
 
 Label = str | int

@@ -13,7 +13,7 @@ import numpy as np
 from furiwake import modelfile
 from furiwake.answers import Prediction, Texts, as_columns, classify_text, map_scores, reason_for
 from furiwake.calibration import probabilities
-from furiwake.columns import as_text, in_batches
+from furiwake.containers import as_text, in_batches
 from furiwake.errors import FuriwakeError
 from furiwake.features.analyzers import Analyzer
 from furiwake.features.folding import TABLE

@@ -11,7 +11,7 @@ from furiwake.features.index import look_up
 from furiwake.features.matrix import scratch, tally
 from furiwake.features.vocabulary import Vocabulary
 from furiwake.kernels.compiling import kernel, step
-from furiwake.kernels.lanes import LANES, Array, add_product, load, spread, store
+from furiwake.kernels.lanes import LANES, Array, add_product, load, prefetch, spread, store
 
 # How a feature's count in a document becomes its value.
 COUNT, PRESENCE, NORMALISED_LOG = range(3)
@@ -20,6 +20,7 @@ UNKNOWN, RULED_OUT = -1, -2
 
 _SMALL = np.arange(256)
 _VALUES = np.array([_SMALL, _SMALL > 0, 1 + np.log(_SMALL.clip(min=1))], np.float32)
+_GROUP = 512  # Characters of short texts that are looked up together.
 _TILE = 64  # Rows read together, so that wide ones stream from memory.
 
 
@@ -74,23 +75,17 @@ def _add_rows(ids: Array, counts: Array, scale: int, weights: Array, totals: Arr
 
 @step
 def score_document(
-    text: Array,
+    ids: Array,
     rule: int,
     scale: int,
-    index: tuple[Array, Array],
     weights: Array,
     bias: Array,
     buffers: tuple[Array, Array, Array],
-    totals: Array,
     scores: Array,
 ) -> tuple[int, int]:
-    """Write one folded text's `scores`; give the winner and how many features were known."""
-    (pilots, entries), (found, work, seen) = index, buffers
-    ids, distinct = work[0], work[1]
-    occurrences = extract(text, rule, found, None)
-    look_up(found[:occurrences], pilots, entries, ids)
-    unknown = np.int64(entries[-1])
-    known = tally(ids[:occurrences], unknown, seen, distinct)  # type: ignore[arg-type]
+    """Write a text's `scores`, from its features' ids; give the winner and how many were known."""
+    (distinct, seen, totals), unknown = buffers, weights.shape[1]
+    known = tally(ids, unknown, seen, distinct)
     normaliser = _add_rows(distinct[:known], seen, scale, weights, totals)
     for at in range(known):
         seen[distinct[at]] = 0
@@ -118,12 +113,28 @@ def _score_rows(
     totals: Array,
     out: tuple[Array, Array, Array],
 ) -> None:
-    scores, winners, known = out
-    for row in range(len(offsets) - 1):
-        text = codes[offsets[row] : offsets[row + 1]]
-        winners[row], known[row] = score_document(
-            text, rule, scale, index, weights, bias, buffers, totals, scores[row]
-        )
+    """Short texts are looked up together, so that one's cache misses overlap the next one's."""
+    (pilots, entries), (found, work, seen), (scores, winners, known) = index, buffers, out
+    ids, ends, rows, row = work[0], winners, len(offsets) - 1, 0
+    while row < rows:
+        first, size = row, 0
+        while row < rows:
+            if row > first and offsets[row + 1] - offsets[first] + row - first > _GROUP:
+                break
+            size += extract(codes[offsets[row] : offsets[row + 1]], rule, found[size:], None)
+            ends[row] = size
+            row += 1
+        look_up(found[:size], pilots, entries, ids)
+        if row - first > 1:
+            for at in range(size):
+                prefetch(weights, ids[at] * weights.shape[2])
+                prefetch(seen, ids[at])
+        start = 0
+        for each in range(first, row):
+            own, start = ids[start : ends[each]], ends[each]
+            winners[each], known[each] = score_document(
+                own, rule, scale, weights, bias, (work[1], seen, totals), scores[each]
+            )
 
 
 @dataclass(frozen=True)

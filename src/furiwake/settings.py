@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from furiwake.columns import as_list
+from furiwake.containers import as_list
 from furiwake.errors import FuriwakeError
 from furiwake.features.analyzers import Analyzer, analyzer_named
 from furiwake.features.vocabulary import Vocabulary

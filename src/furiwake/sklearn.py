@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from furiwake.answers import Texts
-from furiwake.columns import as_list, measured, pieces
+from furiwake.containers import as_list, measured, pieces
 from furiwake.errors import FuriwakeError
 from furiwake.features.analyzers import Analyzer
 from furiwake.features.folding import Folded

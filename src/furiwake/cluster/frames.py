@@ -10,7 +10,7 @@ from distributed import get_client
 from furiwake.cluster.corpus import ClusterCorpus, Prepared, prepared
 from furiwake.cluster.files import summed
 from furiwake.cluster.workers import Future, Parcel, Workers, plain_failures
-from furiwake.columns import as_list, as_text
+from furiwake.containers import as_list, as_text
 from furiwake.errors import FuriwakeError, log
 from furiwake.evaluation.metrics import Evaluation
 from furiwake.features.analyzers import Analyzer

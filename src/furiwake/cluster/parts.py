@@ -9,7 +9,6 @@ from pathlib import Path
 
 from furiwake.errors import FuriwakeError
 from furiwake.feeds.addresses import is_url
-from furiwake.feeds.addresses import is_url
 from furiwake.files import DataFiles
 from furiwake.tables import Documents, Table, expand_sources
 from furiwake.tables.decoding import MAX_ROW_CHARACTERS, codec_name

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from furiwake.answers import Texts
-from furiwake.columns import as_list, measured
+from furiwake.containers import as_list, measured
 from furiwake.evaluation.copies import text_digests
 from furiwake.evaluation.crossvalidation import OutOfFold, assign_folds, out_of_fold
 from furiwake.evaluation.giveaways import Giveaway, find_giveaways

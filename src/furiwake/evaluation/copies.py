@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from furiwake.columns import measured, pieces
+from furiwake.containers import measured, pieces
 from furiwake.features.folding import fold_texts
 from furiwake.kernels.lanes import Array
 from furiwake.model import Model

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from furiwake.calibration import Window, probabilities
-from furiwake.columns import as_seconds, measured
+from furiwake.containers import as_seconds, measured
 from furiwake.errors import FuriwakeError, log
 from furiwake.evaluation.copies import text_digests
 from furiwake.kernels.lanes import Array

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from furiwake.columns import measured
+from furiwake.containers import measured
 from furiwake.training.corpus import Progress, Spool, silent
 from furiwake.training.examples import Batch
 

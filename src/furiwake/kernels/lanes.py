@@ -93,6 +93,20 @@ def _add_product(_: Any, total: Any, left: Any, right: Any) -> Any:
     return total(total, total, total), generate
 
 
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start fetching the vector at a flat index, without waiting for it."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        address = builder.bitcast(_address(context, builder, array, *arguments), cgutils.voidptr_t)
+        signature = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+        # For reading, into the second-level cache, as data.
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 2, 1))])
+
+    return types.void(array, types.int64), generate
+
+
+prefetch = _intrinsic(_prefetch)
 load = _intrinsic(_load)
 store = _intrinsic(_store)
 spread = _intrinsic(_spread)

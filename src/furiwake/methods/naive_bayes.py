@@ -6,6 +6,7 @@ one array for each plane of the scorer, and what they add to the bias.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -121,5 +122,11 @@ class CountMethod:
         return Scorer(counts.vocabulary, self.scale, weights, bias.round(9))
 
 
-def _dense(table: Array, rows: slice) -> Array:
-    return np.ascontiguousarray(table[rows].toarray().T, np.float64)  # type: ignore[attr-defined]
+def _dense(table: Any, rows: slice) -> Array:
+    """Some rows of a sparse table, transposed. SciPy's slicing takes three times as long."""
+    starts = table.indptr[rows.start : rows.stop + 1]
+    cells, size = slice(starts[0], starts[-1]), len(starts) - 1
+    dense = np.zeros(table.shape[1] * size)
+    places = table.indices[cells] * np.int64(size) + np.repeat(np.arange(size), np.diff(starts))
+    dense[places] = table.data[cells]
+    return dense.reshape(-1, size)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from furiwake.columns import as_seconds, is_missing, measured, pieces
+from furiwake.containers import as_seconds, is_missing, measured, pieces
 from furiwake.errors import FuriwakeError
 from furiwake.features.analyzers import Analyzer
 from furiwake.features.folding import Folded

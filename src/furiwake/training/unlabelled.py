@@ -12,7 +12,7 @@ from zlib import crc32
 
 import numpy as np
 
-from furiwake.columns import in_batches, measured
+from furiwake.containers import in_batches, measured
 from furiwake.errors import log
 from furiwake.kernels.lanes import Array
 from furiwake.labels import as_label, identity

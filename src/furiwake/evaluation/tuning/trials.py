@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from furiwake.columns import measured, pieces
+from furiwake.containers import measured, pieces
 from furiwake.errors import FuriwakeError
 from furiwake.evaluation.crossvalidation import assign_folds, out_of_fold
 from furiwake.evaluation.metrics import Evaluation

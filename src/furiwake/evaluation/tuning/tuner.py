@@ -11,7 +11,7 @@ from time import monotonic
 from typing import Any
 
 from furiwake.answers import Texts
-from furiwake.columns import as_list
+from furiwake.containers import as_list
 from furiwake.errors import FuriwakeError
 from furiwake.evaluation.recording import Recording, recorded
 from furiwake.evaluation.tuning.budget import OutOfTime, Timed, Timer
