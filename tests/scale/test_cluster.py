@@ -129,7 +129,10 @@ def test_parts_that_lack_a_column_or_bring_a_label(rows, in_memory, address, sma
         expected.confusion.tolist(),
     )
     assert "天気" in judged.labels
-    assert messages == ["Left out 600 row(s) with no label."]
+    assert messages == [
+        "Left out 600 row(s) with no label.",
+        "Counted as wrong, because the model has no such label: 天気.",
+    ]
 
 
 def test_a_message_from_every_part_is_shown_once(rows, in_memory, address, small_parts, tmp_path):
