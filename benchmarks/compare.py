@@ -83,10 +83,11 @@ def measure(tool, name):
 
 
 def main():
-    verbs("furiwake:nbsvm")[0](*peers.read_set("sib200_ja", "train"))  # Compile, if need be.
     results = {}
     # A process for each, so that peak memory is its own.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        for tool in list(TOOLS.values())[:2]:  # Compile, if need be.
+            pool.submit(measure, tool, "sib200_ja").result()
         for name in peers.SETS:
             for number, (title, tool) in enumerate(TOOLS.items()):
                 row = results[title, name] = pool.submit(measure, tool, name).result()

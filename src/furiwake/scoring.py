@@ -21,7 +21,8 @@ UNKNOWN, RULED_OUT = -1, -2
 _SMALL = np.arange(256)
 _VALUES = np.array([_SMALL, _SMALL > 0, 1 + np.log(_SMALL.clip(min=1))], np.float32)
 _GROUP = 512  # Characters of short texts that are looked up together.
-_TILE = 64  # Rows read together, so that wide ones stream from memory.
+# Rows summed at a time. Wide ones are read side by side, and only so many stream from memory.
+_TILE, _WIDE_TILE = 64, 16
 
 
 @step
@@ -57,12 +58,13 @@ def _add_rows(ids: Array, counts: Array, scale: int, weights: Array, totals: Arr
     zero, one, all_squares = spread(weights, 0), spread(weights, 1), 0.0
     for lane in range(0, width, LANES):
         store(totals, lane, zero)
+    size = _TILE if width == LANES else _WIDE_TILE
     for plane in range(planes):
-        for tile in range(0, len(ids), _TILE):
+        for tile in range(0, len(ids), size):
             squares = np.float32(0)
             for lane in range(0, width, LANES):
                 total, squares, first = zero, np.float32(0), plane * features * width + lane
-                for at in range(np.uint64(tile), np.uint64(min(tile + _TILE, len(ids)))):
+                for at in range(np.uint64(tile), np.uint64(min(tile + size, len(ids)))):
                     value = _value(counts[ids[at]], scale)
                     squares += value * value
                     factor = spread(weights, value)
