@@ -114,7 +114,7 @@ class FeedbackStore:
         # With mode=rw, a file that was deleted is an error rather than a new, empty store.
         connection = sqlite3.connect(
             f"{self.path.as_uri()}?mode=rw",
-            _BUSY_SECONDS,
+            timeout=_BUSY_SECONDS,
             isolation_level=None,
             check_same_thread=False,
             uri=True,
