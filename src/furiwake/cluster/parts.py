@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -35,11 +36,23 @@ class Slice:
     columns: Sequence[str] = ()
 
     def documents(self, data: DataFiles, labelled: bool) -> Iterator[Documents]:
-        if not self.path.is_file() or self.path.stat().st_size != self.file_size:
-            raise FuriwakeError(
-                f"A worker cannot read {self.path}, or finds it changed. Put it where every "
-                "worker sees it under that name, or send it through standard input with -."
-            )
+        self._check_unchanged()
+        try:
+            yield from self._documents(data, labelled)
+        except Exception:
+            self._check_unchanged()  # The file may have gone since it was checked.
+            raise
+
+    def _check_unchanged(self) -> None:
+        with suppress(OSError):
+            if self.path.is_file() and self.path.stat().st_size == self.file_size:
+                return
+        raise FuriwakeError(
+            f"A worker cannot read {self.path}, or finds it changed. Put it where every "
+            "worker sees it under that name, or send it through standard input with -."
+        )
+
+    def _documents(self, data: DataFiles, labelled: bool) -> Iterator[Documents]:
         if self.span is None:
             yield from self._read(self.path, data, labelled)
             return
