@@ -7,14 +7,14 @@ from furiwake.evaluation.metrics import describe_scores
 from furiwake.explanation.telling import telling_phrases
 from furiwake.model import Model
 from furiwake.terminal import aligned, printable
-from furiwake.training.keywords import WEIGHT
+from furiwake.training.keywords import seeded_labels
 
 
 def describe(model: Model) -> dict[str, Any]:
     """A model's settings, size and labels. It holds no feature and no text."""
     state, settings = model.state, model.state.settings
-    seeded = state.labels.minus(type(state.labels)(dict.fromkeys(settings.keywords, WEIGHT)))
-    documents = [seeded.documents[name] for name in state.labels.identities]
+    learned = state.labels.minus(seeded_labels(settings))
+    documents = [learned.documents[name] for name in state.labels.identities]
     return {
         "method": settings.method,
         "analyzer": settings.analyzer.describe(),

@@ -26,7 +26,7 @@ Prepared = tuple[Parcel[Examples], Census, Any]
 
 
 def prepared(batches: Iterable[Batch], analyzer: Analyzer) -> tuple[Parcel[Examples], Census]:
-    parts, census = [prepare(Batch([], []), analyzer, 1)[0]], Census()
+    parts, census = [Examples.empty()], Census()
     for batch in batches:
         examples, counted = prepare(batch, analyzer, 1)
         parts.append(examples)

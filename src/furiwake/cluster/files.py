@@ -6,8 +6,6 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-import numpy as np
-
 from furiwake import files
 from furiwake.cluster.corpus import ClusterCorpus, Prepared, prepared
 from furiwake.cluster.parts import Part, SliceError, parts_of
@@ -16,8 +14,7 @@ from furiwake.errors import FuriwakeError
 from furiwake.evaluation.metrics import Evaluation
 from furiwake.features.analyzers import Analyzer
 from furiwake.files import DataFiles
-from furiwake.labels import Label, identity
-from furiwake.methods.counts import positions
+from furiwake.labels import Label
 from furiwake.model import Model
 from furiwake.settings import Settings
 from furiwake.tables import Table, expand_sources
@@ -138,11 +135,7 @@ def summed(
     """One tally from several, each of which may have met labels that the others have not."""
     total, rows = Evaluation.over(labels), 0
     for tally, counted in tallies:
-        unlabelled = [None] * len(tally.labels)
-        total.add(unlabelled, tally.labels, unlabelled)  # Counts nothing, but makes room.
-        at = positions(list(map(identity, tally.labels)), list(map(identity, total.labels)))
-        total.confusion[np.ix_(at, np.append(at, -1))] += tally.confusion
-        total.bins += tally.bins
+        total.include(tally)
         rows += counted
         progress("Evaluating", rows, None)
     return total, rows

@@ -59,6 +59,13 @@ class Evaluation:
         for column, weights in enumerate((None, chances, right)):
             self.bins[:, column] += np.bincount(tenth, weights, BINS)
 
+    def include(self, other: Self) -> None:
+        """Add another tally, whose labels may differ from these."""
+        index = self._indices(set(other.labels))
+        places = [index[label] for label in other.labels]
+        self.confusion[np.ix_(places, [*places, -1])] += other.confusion
+        self.bins += other.bins
+
     def _indices(self, spellings: set[Any]) -> dict[Any, int]:
         """Where each spelling's label stands, after making room for new ones."""
         given = {value: label for value in spellings if (label := as_label(value)) is not None}

@@ -116,7 +116,7 @@ def gather(
                 places.append(arrivals.put(Examples.joined(waiting)))
                 waiting = []
             progress("Reading documents", census.documents, None)
-        waiting = [Examples.joined(waiting or [prepare(Batch([], []), analyzer, 1)[0]])]
+        waiting = [Examples.joined(waiting or [Examples.empty()])]
         shards = shards_needed(census)
         if shards == 1:
             yield LocalCorpus(census, 1, waiting.__getitem__)

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from furiwake.containers import as_seconds, is_missing, measured, pieces
-from furiwake.errors import FuriwakeError
+from furiwake.errors import FuriwakeError, log
 from furiwake.features.analyzers import Analyzer
 from furiwake.features.folding import Folded
 from furiwake.kernels.lanes import Array
@@ -74,6 +74,10 @@ class Census:
         ]
         return f"Left out {' and '.join(counted)}." if counted else ""
 
+    def report_left_out(self) -> None:
+        if message := self.left_out():
+            log.warning(message)
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -104,6 +108,10 @@ class Examples:
         shard = (stirred(self.rows["digest"], 0) >> np.uint64(32)).astype(np.int64) % shards
         bounds = np.cumsum(np.bincount(shard, minlength=shards))[:-1]
         return [self.take(rows) for rows in np.split(np.argsort(shard, kind="stable"), bounds)]
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(Folded(np.zeros(0, np.uint32), np.zeros(1, np.int64)), [], np.zeros(0, _ROW))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

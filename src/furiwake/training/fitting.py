@@ -169,8 +169,7 @@ def fit(
     census, prior = corpus.census, keyword_prior(settings)
     labels = census.labels.plus(prior.labels) if prior else census.labels
     _check_labels(census, labels)
-    if message := census.left_out():
-        log.warning(message)
+    census.report_left_out()
     names = labels.identities
     holdout = Holdout.plan(census) if assess or settings.calibrate else Holdout()
     counted = count(corpus, names, settings, holdout, threads, progress)

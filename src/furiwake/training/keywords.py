@@ -36,6 +36,11 @@ class KeywordPrior:
     counts: Counts
 
 
+def seeded_labels(settings: Settings) -> Labels:
+    """The labels of the documents that the keyword lists count as."""
+    return Labels(dict.fromkeys(settings.keywords, WEIGHT))
+
+
 def seeded_documents(settings: Settings) -> int:
     """How many of a model's documents are keyword lists."""
     return WEIGHT * len(settings.keywords)
@@ -55,7 +60,7 @@ def keyword_prior(settings: Settings) -> KeywordPrior | None:
     pairs = [(word, label) for label, words in settings.keywords.items() for word in words]
     words, spellings = map(list, zip(*pairs, strict=True))
     examples, _ = prepare(Batch(words, spellings, guessed=True), settings.analyzer, 1)
-    labels = Labels(dict.fromkeys(settings.keywords, WEIGHT))
+    labels = seeded_labels(settings)
     vocabulary, matrix = count_features(examples.text, settings.analyzer.rule)
     names = labels.identities
     once = Counts.of(vocabulary, matrix, names, examples.label_ids(names), [OCCURRENCES])

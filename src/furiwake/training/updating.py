@@ -53,8 +53,7 @@ def learn(
     progress: Progress = silent,
     recalibrate: bool = True,
 ) -> State:
-    if message := corpus.census.left_out():
-        log.warning(message)
+    corpus.census.report_left_out()
     if not corpus.census.documents:
         return state
     labels = state.labels.plus(corpus.census.labels)
@@ -78,14 +77,11 @@ def _learn_counts(
     is_small = corpus.shards == 1 and census.documents <= _SMALL_BATCH * state.documents
     holdout = Holdout.plan(census, state.documents) if recalibrate and not is_small else Holdout()
     counted = count(corpus, names, settings, holdout, threads, progress)
-    total = state.counts.arranged(names).plus(counted.total).bounded()
-    if state.counts.exact and not total.exact:
-        log.warning(NOW_INEXACT)
-    digests = with_digests(state.digests, counted.digests)
-    learned = checked(replace(state, labels=labels, counts=total, digests=digests, summary=None))
+    total = state.counts.arranged(names).plus(counted.total)
+    learned = _with_counts(state, labels, total, with_digests(state.digests, counted.digests))
     if recalibrate and is_small:
         return learned, [_scored_before(state, next(corpus.run(_itself, ())))]
-    rests = without_each_fold(total, counted.folds)
+    rests = without_each_fold(learned.counts, counted.folds)
     scorers = {fold: derive_scorer(rest, settings) for fold, rest in rests.items()}
     held = score_held_out(corpus, scorers, names, settings, holdout, state.digests)
     return learned, [Window.of(*held, learned.documents)] if held else []
@@ -142,7 +138,7 @@ def require_exact(state: State, action: str) -> None:
 
 def _with_counts(state: State, labels: Labels, counts: Counts, digests: Array | None) -> State:
     counts = counts.arranged(labels.identities).bounded()
-    if not counts.exact:
+    if state.counts.exact and not counts.exact:
         log.warning(NOW_INEXACT)
     return checked(replace(state, labels=labels, counts=counts, digests=digests, summary=None))
 
@@ -155,8 +151,7 @@ def forget(state: State, corpus: Corpus, threads: int | None = None) -> State:
             "which, so it cannot forget. Train again instead."
         )
     census = corpus.census
-    if message := census.left_out():
-        log.warning(message)
+    census.report_left_out()
     if not census.documents:
         return state
     counted = count(corpus, census.labels.identities, state.settings, Holdout(), threads)
